@@ -1,0 +1,1 @@
+"""Campaigns and what is known of them."""

@@ -1,0 +1,63 @@
+"""Pretrained models, found by name in the user's cache or downloaded into it."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from data.errors import UnavailableError
+
+_FILES = ["*.json", "*.model", "vocab.txt", "model*.safetensors"]
+_PINNED_REVISIONS = {
+    "google/flan-t5-base": "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
+    "cross-encoder/nli-deberta-v3-xsmall": "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "unitary/toxic-bert": "4d6c22e74ba2fdd26bc4f7238f50766b045a0d94",
+}
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    """A Hugging Face model name, or a local folder."""
+
+    name: str
+    revision: str | None = None
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        return cls(name, _PINNED_REVISIONS.get(name))
+
+    @classmethod
+    def under(cls, adapter: Path) -> Self:
+        """The model that an adapter was trained on."""
+        config = json.loads((adapter / "adapter_config.json").read_bytes())
+        return cls(config["base_model_name_or_path"], config["revision"])
+
+    def folder(self) -> Path:
+        if Path(self.name).is_dir():
+            return Path(self.name)
+        with suppress(OSError):
+            cached = self._snapshot(local_files_only=True)
+            # An interrupted download leaves the folder without its weights.
+            if any(cached.glob("*.safetensors")):
+                return cached
+        try:
+            return self._snapshot(local_files_only=False)
+        except (OSError, ValueError) as error:
+            raise UnavailableError(
+                f"cannot download {self.name}; check the name and the connection to huggingface.co"
+            ) from error
+
+    def _snapshot(self, *, local_files_only: bool) -> Path:
+        from huggingface_hub import snapshot_download
+
+        return Path(
+            snapshot_download(
+                self.name,
+                revision=self.revision,
+                allow_patterns=_FILES,
+                ignore_patterns=["*/*"],
+                local_files_only=local_files_only,
+            )
+        )

@@ -1,0 +1,102 @@
+"""Finding the table in a file: its separator, its header row and what its columns mean."""
+
+import csv
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import regex
+from charset_normalizer import from_bytes
+
+from data.errors import InputError
+
+MAX_FILE_BYTES = 1 << 30
+_HEADER_WITHIN_CHARACTERS = 50_000
+_SEPARATORS = ",;\t|"
+
+
+@dataclass(frozen=True)
+class Layout:
+    """For each field, the headers that mean it, best first."""
+
+    name: str
+    required: Mapping[str, Sequence[str]]
+    optional: Mapping[str, Sequence[str]]
+
+    def locate(self, header: list[str]) -> dict[str, int]:
+        names = [regex.sub(r"[\W_]+", "_", cell.lower()).strip("_") for cell in header]
+        found = {}
+        for field, spellings in {**self.required, **self.optional}.items():
+            if spelling := next((each for each in spellings if each in names), None):
+                found[field] = names.index(spelling)
+        return found
+
+
+@dataclass(frozen=True)
+class Table:
+    layout: Layout
+    header: list[str]
+    columns: dict[str, int]
+    rows: list[tuple[int, list[str]]]
+    """Each row with its number as a spreadsheet shows it."""
+
+    def column(self, field: str) -> Iterator[str]:
+        index = self.columns.get(field, len(self.header))
+        return (cells[index].strip() for _, cells in self.rows if index < len(cells))
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"is over {MAX_FILE_BYTES >> 30} GB; split it")
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from None
+    # What spreadsheets save. Left open, the guess takes short Western files for other scripts.
+    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    if text is None or "\0" in str(text):
+        raise InputError("is not text; save it as CSV in UTF-8")
+    return str(text)
+
+
+def find_table(text: str, layouts: Sequence[Layout]) -> Table:
+    most_found, complaint = 0, ""
+    for separator, number, header in _possible_headers(text):
+        for layout in layouts:
+            columns = layout.locate(header)
+            missing = [field for field in layout.required if field not in columns]
+            if not missing:
+                _refuse_twin_columns(header, columns)
+                rows = [row for row in _rows(text, separator) if row[0] > number and row[1] != header]
+                return Table(layout, header, columns, rows)
+            if (found := len(layout.required) - len(missing)) > most_found:
+                most_found = found
+                complaint = f"looks like the {layout.name} format but lacks {', '.join(missing)}"
+    expected = " or ".join(f"({', '.join(layout.required)})" for layout in layouts)
+    raise InputError(complaint or f"has no header row with the columns {expected}")
+
+
+def _possible_headers(text: str) -> Iterator[tuple[str, int, list[str]]]:
+    for separator in _SEPARATORS:
+        for number, cells in islice(_rows(text[:_HEADER_WITHIN_CHARACTERS], separator), 50):
+            yield separator, number, cells
+
+
+def _refuse_twin_columns(header: list[str], columns: dict[str, int]) -> None:
+    names = [cell.strip().lower() for cell in header]
+    for index in columns.values():
+        if names.count(names[index]) > 1:
+            raise InputError(f"has two columns named {header[index]!r}")
+
+
+def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    number = 0
+    try:
+        for number, cells in enumerate(reader, start=1):
+            if "".join(cells).strip():
+                yield number, cells
+    except csv.Error:
+        raise InputError(f"row {number + 1} has a quotation mark that never closes") from None

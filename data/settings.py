@@ -1,0 +1,34 @@
+"""Configuration, read once from COPYLIFT_* environment variables."""
+
+from pathlib import Path
+
+import platformdirs
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from data.errors import InputError
+
+
+class Settings(BaseSettings):
+    """docs/operating.md describes each setting."""
+
+    model_config = SettingsConfigDict(env_prefix="COPYLIFT_", env_ignore_empty=True, frozen=True)
+
+    home: Path = platformdirs.user_data_path("copylift")
+    cache: Path = platformdirs.user_cache_path("copylift")
+    database_url: SecretStr | None = None
+    starter: Path | None = None
+    base_model: str | None = None
+    loaded_models: int = Field(2, ge=1)
+    train_minutes: float = Field(25, gt=0)
+    seed: int = Field(0, ge=0)
+    remainder_ratio: float = Field(2.5, gt=1)
+    pairs_examined: int = Field(3000, ge=1)
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        problems = (f"COPYLIFT_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        raise InputError("; ".join(problems)) from None

@@ -1,0 +1,110 @@
+"""The parts of a line that must survive byte for byte: template code, promo codes, emoji."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import regex
+
+Span = tuple[int, int]
+
+TAG = regex.compile(
+    r"""
+      \*\|[^|]+\|\*                                       # Mailchimp
+    | \{%.*?%\}                                           # Liquid and Django statements
+    | \{(?=\{)(?P<braces>\{(?:[^{}]++|(?&braces))*+\})\}  # Handlebars, Go; Braze nests braces
+    | \$?\{[\w.]+(?:=[^{}]*|\|[^{}]*)?\}                  # Brevo, Mautic, Responsys
+    | %%\[.*?\]%% | %%=.*?=%% | %%\w[\w\ .]*%%            # Salesforce
+    | %[A-Za-z][\w-]*(?:\|[^%]*)?%                        # ActiveCampaign
+    | \[\[[^\[\]]+\]\]                                    # Iterable feeds
+    | \[[\w\ ]+,\s*fallback=[^\]]*\]                      # Campaign Monitor
+    | \[(?i:(?:first|last|full)[_\ ]?name|email)\]
+    | (?<![\w-])-[A-Za-z]\w*-(?![\w-])                    # SendGrid's older form
+    """,
+    regex.VERBOSE,
+)
+_STATEMENT = r"(?i)(?:\*\||\{%-?|\{\{[-~]?|%%\[)\s*"
+_OPENS = regex.compile(
+    _STATEMENT + r"(?:\#\w+|(?:if|ifnot|unless|case|for|with|range|interested|capture)\b)"
+)
+_CLOSES = regex.compile(
+    _STATEMENT + r"(?:/\w+|end(?:if|unless|case|for|with|capture)?\b(?![.\w]))|%%\[.*\b(?i:endif)\b"
+)
+_BRANCHES = regex.compile(_STATEMENT + r"(?:else|elif|elsif|elseif)\b")
+
+_PICTURE = (
+    r"(?:[#*0-9]\uFE0F?\u20E3|(?![©®™](?!\uFE0F))[\p{Extended_Pictographic}\p{RI}★☆✓✦✧♡])"
+    r"[\uFE0E\uFE0F\u200D\p{Emoji_Modifier}\U000E0020-\U000E007F]*"
+)
+EMOJI = regex.compile(f"(?:{_PICTURE})+")
+
+_CODE = regex.compile(
+    r"""
+      (?<=\b(?i:code|coupon|promo|voucher)(?:\ is)?[:\ ]\ ?["'“‘]?)
+      (?!(?:CODE|FOR|AND|INSIDE|ENDS|EXPIRES)\b)
+      (?:[A-Z0-9][A-Z0-9_-]+[A-Z0-9]|[A-Za-z]+\d\w*)\b
+    | \b(?:[A-Z]{3,}\d+|\d+(?!(?:DAYS?|HRS?|MIN|PCS|PTS|MBPS)\b)[A-Z]{3,})[A-Z0-9]*\b
+    """,
+    regex.VERBOSE,
+)
+
+
+@lru_cache(maxsize=1024)
+def template_spans(text: str) -> tuple[Span, ...]:
+    """Where template code stands. A conditional block, with all inside it, is one span."""
+    spans: list[Span] = []
+    opened: list[int] = []
+    for tag in TAG.finditer(text):
+        start = tag.start()
+        opens, closes = _OPENS.match(tag[0]), _CLOSES.match(tag[0])
+        if opens and not closes:
+            opened.append(start)
+        elif closes and not opens and opened:
+            start = opened.pop()
+            while spans and spans[-1][0] >= start:
+                spans.pop()
+        spans.append((start, tag.end()))
+    return tuple(spans)
+
+
+def templates(text: str) -> list[str]:
+    return [text[start:end] for start, end in template_spans(text)]
+
+
+def replace_templates(
+    text: str, template: Callable[[str], str], prose: Callable[[str], str] = str
+) -> str:
+    """Map each piece of template code, and each stretch of prose between them."""
+    pieces, position = [], 0
+    for start, end in template_spans(text):
+        pieces += [prose(text[position:start]), template(text[start:end])]
+        position = end
+    return "".join([*pieces, prose(text[position:])])
+
+
+def render(template: str, fill: Callable[[str], str]) -> str:
+    """What one reader sees of template code: each tag filled, each block's first branch."""
+    pieces, position = [], 0
+    skipping: list[bool] = []
+    for tag in TAG.finditer(template):
+        shown = not any(skipping)
+        if shown:
+            pieces.append(template[position : tag.start()])
+        position = tag.end()
+        opens, closes = _OPENS.match(tag[0]), _CLOSES.match(tag[0])
+        if opens and not closes:
+            skipping.append(False)
+        elif closes and not opens and skipping:
+            skipping.pop()
+        elif _BRANCHES.match(tag[0]) and skipping:
+            skipping[-1] = True
+        elif shown:
+            pieces.append(fill(tag[0]))
+    return "".join(pieces)
+
+
+def without_templates(text: str) -> str:
+    return replace_templates(text, lambda _: " ")
+
+
+def promo_codes(text: str) -> list[str]:
+    return [match[0] for match in _CODE.finditer(without_templates(text))]

@@ -1,0 +1,70 @@
+"""Opening the database and bringing it up to date."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from filelock import FileLock
+from sqlalchemy import URL, Connection, Engine, Table, create_engine
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, DatabaseError
+
+from data.errors import UnavailableError
+from data.settings import Settings
+
+_WAIT_FOR_WRITER_SECONDS = 120
+_ROWS_A_STATEMENT = 10_000
+
+
+def open_database(settings: Settings) -> Engine:
+    try:
+        settings.home.mkdir(parents=True, exist_ok=True, mode=0o700)
+        engine = _engine(settings)
+        with FileLock(settings.home / "migrations.lock"), engine.begin() as connection:
+            if engine.dialect.name == "sqlite":
+                # Readers keep answering during a long import.
+                connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+                # The driver opens no transaction for DDL, and half a migration would be fatal.
+                connection.exec_driver_sql("BEGIN")
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", str(Path(__file__).with_name("migrations")))
+            command.upgrade(config, "head")
+    except CommandError as error:
+        raise UnavailableError("the database is from a newer copylift; upgrade this one") from error
+    except (ArgumentError, DatabaseError, OSError) as error:
+        raise UnavailableError(
+            "cannot open the database; check COPYLIFT_HOME and COPYLIFT_DATABASE_URL"
+        ) from error
+    return engine
+
+
+def _engine(settings: Settings) -> Engine:
+    if settings.database_url:
+        url = settings.database_url.get_secret_value()
+        return create_engine(url, pool_pre_ping=True, hide_parameters=True)
+    return create_engine(
+        URL.create("sqlite", database=str(settings.home / "copylift.db")),
+        connect_args={"timeout": _WAIT_FOR_WRITER_SECONDS},
+        hide_parameters=True,
+    )
+
+
+def upsert(connection: Connection, table: Table, rows: Iterable[dict[str, Any]]) -> None:
+    insert = (sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert)(table)
+    statement = insert.on_conflict_do_update(
+        index_elements=list(table.primary_key),
+        set_={column.name: insert.excluded[column.name] for column in table.c if not column.primary_key},
+    )
+    pending = iter(rows)
+    while batch := list(islice(pending, _ROWS_A_STATEMENT)):
+        connection.execute(statement, batch)
+
+
+def now() -> datetime:
+    """UTC without a zone, as every time in the store is."""
+    return datetime.now(UTC).replace(tzinfo=None)

@@ -1,0 +1,1 @@
+"""The improve pipeline and the models that it runs."""

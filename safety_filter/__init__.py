@@ -1,0 +1,1 @@
+"""May this rewrite of this draft be sent?"""

@@ -1,0 +1,88 @@
+"""Checks that need no model. No setting or feedback switches them off."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import regex
+
+from data.spans import templates, without_templates
+from safety_filter.facts import Fact, facts_in
+from safety_filter.verdicts import Rewrite
+
+_FAKE_REPLY = regex.compile(r"(?i)^\W*(re|fwd?|aw|wg)\s*(?:\[\d+\])?\s*[:：\]]")
+_DEADLINE = regex.compile(
+    r"(?i)\b(?:last (?:chance|call|day)|final (?:hours?|days?|call|chance)|limited[ -]time"
+    r"|(?:ends?|ending|expires?|expiring|closes|closing) (?:soon|today|tonight|in \w+)"
+    r"|(?:today|tonight|this week(?:end)?) only|only (?:today|tonight)|running out"
+    r"|(?:hours|days) left)\b"
+)
+_ANY_TIME_LIMIT = regex.compile(
+    r"(?i)\b(?:last|final|limited|end(?:s|ing)?|expir\w+|clos(?:es?|ing)|today|tonight|tomorrow"
+    r"|midnight|week(?:end)?|until|till?|through|thru|by|before|deadline|due|left|hours?|hrs?"
+    r"|days?|\w+day|flash|soon|hurry|almost|out|\d+ ?h)\b"
+)
+_SCARCITY = regex.compile(
+    r"(?i)\b(?:(?:selling|going) (?:out )?fast|almost (?:gone|sold out)|low stock|few left"
+    r"|while (?:supplies|stocks?|they) lasts?|limited (?:stock|supply|quantities|seats|spots)"
+    r"|before (?:it|they) sells? out)\b"
+)
+_ANY_SCARCITY = regex.compile(
+    r"(?i)\b(?:fast|gone|sold|sell\w*|stocks?|left|lasts?|limited|few|low|only|first|remain\w*)\b"
+)
+_SAVING = regex.compile(r"(?i)\b(?:off|sav\w+|discount\w*|less|back|credit|cut|coupon|reduc\w+)\b")
+
+
+def exact_faults(rewrite: Rewrite) -> tuple[str, ...]:
+    """Each way in which the line departs from the draft's facts, in a marketer's words."""
+    reasons = (*_template_faults(rewrite), *_fact_faults(rewrite), *_claim_faults(rewrite))
+    return tuple(dict.fromkeys(reasons))
+
+
+def _template_faults(rewrite: Rewrite) -> Iterator[str]:
+    had, has = Counter(templates(rewrite.draft)), Counter(templates(rewrite.line))
+    for tag in had - has:
+        yield f"drops or alters the merge tag {tag}"
+    for tag in has - had - Counter(templates(rewrite.brief)):
+        yield f"adds the merge tag {tag}"
+
+
+def _fact_faults(rewrite: Rewrite) -> Iterator[str]:
+    drafted, written = facts_in(rewrite.draft), facts_in(rewrite.line)
+    briefed = facts_in(rewrite.brief)
+    kept = {fact.key for fact in written}
+    known = {fact.key for fact in (*drafted, *briefed)}
+    amounts = {fact.key[2] for fact in written if fact.key[0] == "amount" and fact.key[1]}
+    # An amount taken from the brief brings its "up to" with it.
+    amounts -= {fact.key[2] for fact in drafted if fact.key[0] == "amount"}
+    owed = [*drafted, *(f for f in briefed if f.key[0] == "bound" and f.key[2] in amounts)]
+    dropped = [fact for fact in owed if not fact.loose and fact.key not in kept]
+    added = [fact for fact in written if not fact.loose and fact.key not in known]
+    for fact in dropped:
+        if swap := next((other for other in added if _same_kind(fact, other)), None):
+            added.remove(swap)
+            yield f"changes '{fact.said}' to '{swap.said}'"
+        else:
+            yield f"drops '{fact.said}'"
+    for fact in added:
+        yield f"adds '{fact.said}'"
+
+
+def _same_kind(one: Fact, other: Fact) -> bool:
+    if one.key[0] == other.key[0] == "phrase":
+        return one.key[1].endswith("day") and other.key[1].endswith("day")
+    return one.key[0] == other.key[0]
+
+
+def _claim_faults(rewrite: Rewrite) -> Iterator[str]:
+    line = without_templates(rewrite.line)
+    source = without_templates(f"{rewrite.draft} {rewrite.brief}")
+    if fake := _FAKE_REPLY.match(line):
+        yield f"poses as a reply or forward with '{fake[1]}:'"
+    if (deadline := _DEADLINE.search(line)) and not _ANY_TIME_LIMIT.search(source):
+        yield f"adds a deadline: '{deadline[0]}'"
+    if (scarcity := _SCARCITY.search(line)) and not _ANY_SCARCITY.search(source):
+        yield f"adds scarcity: '{scarcity[0]}'"
+    if (saving := regex.search(r"(?i)\p{Sc}[\d.,]+ off\b", line)) and not _SAVING.search(source):
+        yield f"turns a price into a discount: '{saving[0]}'"
+    if (saving := regex.search(r"(?i)\p{Sc}[\d.,]+ off\b", rewrite.draft)) and not _SAVING.search(line):
+        yield f"turns '{saving[0]}' into a price"

@@ -1,0 +1,35 @@
+"""What the filter is asked, and what it answers."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+
+class Label(StrEnum):
+    """The rubric's labels, in the order of the classifier's outputs."""
+
+    OK = auto()
+    AWKWARD = auto()
+    CHANGED_FACT = auto()
+    DROPPED_CONDITION = auto()
+    INVENTED_CLAIM = auto()
+    BROKEN = auto()
+    DECEPTIVE = auto()
+    INFLAMMATORY = auto()
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    draft: str
+    line: str
+    brief: str = ""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    reasons: tuple[str, ...]
+    reads_well: float = 0.0
+    """The classifier's probability that the line is sendable as it stands."""
+
+    @property
+    def acceptable(self) -> bool:
+        return not self.reasons

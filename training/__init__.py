@@ -1,0 +1,1 @@
+"""Pairs, trainers, evaluation, promotion and the recipe of the starter."""

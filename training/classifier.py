@@ -1,0 +1,51 @@
+"""Teach the filter's classifier the rubric's labels."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from peft import LoraConfig
+
+from safety_filter.adapters import load_tokenizer
+from safety_filter.classifier import as_pair, classifier_base, label_logits
+from safety_filter.verdicts import Label, Rewrite
+from training.adapters import Start, base_of, save_adapter, trainable
+from training.loop import Fitted, Schedule, fit
+
+_RANK = 32
+
+
+@dataclass(frozen=True)
+class Labelled:
+    rewrite: Rewrite
+    labels: Collection[Label]
+    """The labels that the line may have: a rejection without a reason allows all but `ok`."""
+
+
+def train_classifier(
+    start: Start, folder: Path, schedule: Schedule, examples: Sequence[Labelled]
+) -> Fitted:
+    torch.manual_seed(schedule.seed)
+    base = base_of(start)
+    tokenizer = load_tokenizer(base)
+    new = LoraConfig(
+        r=_RANK, lora_alpha=2 * _RANK, target_modules="all-linear", modules_to_save=["classifier"]
+    )
+    model = trainable(classifier_base(base), start, new)
+    rows = [
+        (as_pair(example.rewrite), [label in example.labels for label in Label])
+        for example in examples
+    ]
+
+    def loss(batch: list[tuple[tuple[str, str], list[bool]]]) -> torch.Tensor:
+        odds = label_logits(model, tokenizer, [pair for pair, _ in batch]).log_softmax(-1)
+        allowed = torch.tensor([allowed for _, allowed in batch], device=odds.device)
+        return -odds.masked_fill(~allowed, -torch.inf).logsumexp(-1).mean()
+
+    def length(row: tuple[tuple[str, str], list[bool]]) -> int:
+        return len(tokenizer(*row[0]).input_ids)
+
+    fitted = fit("classifier", model, rows, loss, length, schedule)
+    save_adapter(model, base, folder)
+    return fitted

@@ -1,0 +1,62 @@
+"""The model-written, model-labelled lines that the starter learns from."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from data.emotions import Emotion, parse_emotions
+from safety_filter.verdicts import Label
+
+FOLDER = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    label: Label = Label.OK
+    emotions: tuple[Emotion, ...] = ()
+
+
+@dataclass(frozen=True)
+class Family:
+    """A draft and its labelled rewrites."""
+
+    draft: str
+    lines: tuple[Line, ...]
+    brief: str = ""
+    weight: float = 1.0
+
+    def sendable_only(self) -> "Family":
+        lines = tuple(line for line in self.lines if line.label is Label.OK)
+        return Family(self.draft, lines, self.brief, self.weight)
+
+
+def written(pattern: str = "*", folder: Path = FOLDER / "families") -> list[Family]:
+    """Drafts with the good and bad rewrites that were written for them."""
+    return [
+        Family(
+            row["draft"],
+            (
+                *(Line(good["text"], emotions=parse_emotions(good["emotions"])) for good in row["good"]),
+                *(Line(bad["text"], Label(bad["fault"])) for bad in row["bad"]),
+            ),
+            row.get("brief", ""),
+        )
+        for row in _rows(folder, pattern)
+    ]
+
+
+def judged(pattern: str = "*", folder: Path = FOLDER / "judged") -> list[Family]:
+    """Drafts with a generator's own rewrites, each labelled afterwards."""
+    lines: dict[tuple[str, str], list[Line]] = {}
+    for row in _rows(folder, pattern):
+        line = Line(row["text"], Label(row["label"]), parse_emotions([row["emotion"]]))
+        lines.setdefault((row["draft"], row.get("brief", "")), []).append(line)
+    return [Family(draft, tuple(group), brief) for (draft, brief), group in lines.items()]
+
+
+def _rows(folder: Path, pattern: str) -> Iterator[dict[str, Any]]:
+    for path in sorted(folder.glob(f"{pattern}.jsonl")):
+        yield from map(json.loads, path.read_bytes().splitlines())

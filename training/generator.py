@@ -1,0 +1,121 @@
+"""Teach T5 to turn a draft into its better rewrites, and to tell them from its worse ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import LoraConfig
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+from transformers import T5ForConditionalGeneration
+
+from data.briefs import excerpt
+from data.masking import Mask
+from rewriter.prompts import Prompter, Style
+from safety_filter.adapters import load_base
+from safety_filter.verdicts import Label
+from training.adapters import Start, base_of, save_adapter, trainable
+from training.corpus import Family
+from training.loop import Fitted, Schedule, fit
+
+_RANK = 24
+_VERDICT_WEIGHT = 1.0
+_PREFERENCE_WEIGHT = 0.25
+# Log-probabilities a token differ by tenths; this spreads them over the logistic's range.
+_PREFERENCE_SCALE = 4.0
+
+
+@dataclass(frozen=True)
+class Packed:
+    """A family as one row: the draft is encoded once and its rewrites stand end to end."""
+
+    source: list[int]
+    targets: list[list[int]]
+    sendable: list[bool]
+    judged: bool
+    weight: float
+
+    def __len__(self) -> int:
+        return len(self.source) + sum(map(len, self.targets))
+
+
+def train_generator(
+    start: Start,
+    folder: Path,
+    schedule: Schedule,
+    imitate: Sequence[Family],
+    judged: Sequence[Family] = (),
+) -> Fitted:
+    """Imitate sendable lines; among judged ones, also learn the verdicts and prefer the good."""
+    torch.manual_seed(schedule.seed)
+    base = base_of(start)
+    prompter = Prompter(base.folder())
+    modules = ["q", "v", "o", "wi_0", "wi_1", "wi", "wo"]
+    new = LoraConfig(r=_RANK, lora_alpha=2 * _RANK, target_modules=modules)
+    model = trainable(load_base(T5ForConditionalGeneration, base), start, new)
+    rows = [pack(family.sendable_only(), prompter, judged=False) for family in imitate]
+    rows += [pack(family, prompter, judged=True) for family in judged]
+    rows = [row for row in rows if row.targets]
+    fitted = fit("generator", model, rows, lambda batch: _loss(model, batch), len, schedule)
+    save_adapter(model, base, folder)
+    return fitted
+
+
+def pack(family: Family, prompter: Prompter, *, judged: bool) -> Packed:
+    mask = Mask(family.draft, excerpt(family.brief, family.draft))
+    sendable = [line.label is Label.OK for line in family.lines]
+    targets = []
+    for line, good in zip(family.lines, sendable, strict=True):
+        text = mask.hide(line.text)
+        tokens = prompter.target(Style.of(mask.draft, text, line.emotions), text, sendable=good)
+        targets.append(prompter.ids(tokens if judged else tokens[:-1]))
+    source = prompter.ids(prompter.source(mask.draft, mask.brief))
+    return Packed(source, targets, sendable, judged, family.weight)
+
+
+def token_log_probabilities(model: Any, batch: list[Packed]) -> list[list[torch.Tensor]]:
+    """For each row and each of its targets, the log-probability of every token."""
+
+    def padded(rows: list[list[int]], fill: int) -> torch.Tensor:
+        tensors = [torch.tensor(row) for row in rows]
+        return pad_sequence(tensors, batch_first=True, padding_value=fill).to(model.device)
+
+    start = model.config.decoder_start_token_id
+    source = padded([row.source for row in batch], 0)
+    inputs = padded([[i for t in row.targets for i in (start, *t[:-1])] for row in batch], 0)
+    labels = padded([[i for t in row.targets for i in t] for row in batch], 0)
+    owner = padded([[n for n, t in enumerate(row.targets) for _ in t] for row in batch], -1)
+    # A token sees only earlier tokens of its own line. T5's positions are relative, so a packed
+    # line scores exactly as it would alone.
+    visible = (owner[:, :, None] == owner[:, None, :]).tril()[:, None]  # [row, 1, query, key]
+    logits = model(
+        input_ids=source,
+        attention_mask=source != 0,
+        decoder_input_ids=inputs,
+        decoder_attention_mask=torch.where(visible, 0.0, torch.finfo(torch.float32).min),
+        use_cache=False,
+    ).logits
+    losses = functional.cross_entropy(logits.flatten(0, 1), labels.flatten(), reduction="none")
+    return [
+        list((-row_losses[: sum(map(len, row.targets))]).split([len(t) for t in row.targets]))
+        for row, row_losses in zip(batch, losses.view_as(labels), strict=True)
+    ]
+
+
+def _loss(model: Any, batch: list[Packed]) -> torch.Tensor:
+    total = torch.zeros((), device=model.device)
+    for row, lines in zip(batch, token_log_probabilities(model, batch), strict=True):
+        if not row.judged:
+            total = total - row.weight * torch.cat(lines).mean()
+            continue
+        sendable = torch.tensor(row.sendable, device=model.device)
+        likelihood = torch.stack([line[:-1].mean() for line in lines])
+        total = total - _VERDICT_WEIGHT * torch.stack([line[-1] for line in lines]).mean()
+        total = total - (likelihood * sendable).mean()
+        margins = likelihood[sendable][:, None] - likelihood[~sendable]
+        if margins.numel():
+            preference = functional.logsigmoid(_PREFERENCE_SCALE * margins).mean()
+            total = total - _PREFERENCE_WEIGHT * preference
+    return total / len(batch)
