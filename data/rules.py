@@ -16,7 +16,7 @@ class EmojiPolicy(StrEnum):
 
 
 class Capitalisation(StrEnum):
-    DRAFT = auto()
+    AS_WRITTEN = auto()
     SENTENCE = auto()
     TITLE = auto()
     LOWER = auto()
@@ -49,16 +49,16 @@ class Rules(BaseModel):
     )
     emoji: EmojiPolicy | None = Field(None, description="The default keeps the draft's emoji.")
     capitalisation: Capitalisation | None = Field(
-        None, description="The default follows the draft."
+        None, description="The default leaves lines as the model wrote them."
     )
 
-    def over(self, saved: Self) -> Self:
+    def over(self, saved: "Rules") -> Self:
         """These rules on top of a brand's: phrase lists add up, the others replace."""
         return self.model_copy(
             update={
                 "max_length": self.max_length or saved.max_length,
-                "locked_phrases": (*saved.locked_phrases, *self.locked_phrases),
-                "banned_words": (*saved.banned_words, *self.banned_words),
+                "locked_phrases": tuple(dict.fromkeys(saved.locked_phrases + self.locked_phrases)),
+                "banned_words": tuple(dict.fromkeys(saved.banned_words + self.banned_words)),
                 "allowed_emotions": self.allowed_emotions or saved.allowed_emotions,
                 "emoji": self.emoji or saved.emoji,
                 "capitalisation": self.capitalisation or saved.capitalisation,

@@ -26,7 +26,9 @@ def visible_length(line: str) -> int:
 def check_subject(line: str) -> str:
     """Return the line unchanged, or say why it cannot be a subject."""
     if len(line) > MAX_CHARACTERS:
-        raise InputError(f"the subject is over {MAX_CHARACTERS:,} characters with its template code")
+        raise InputError(
+            f"the subject is over {MAX_CHARACTERS:,} characters with its template code"
+        )
     if not regex.search(r"[^\s\p{Cf}]", line):
         raise InputError("the subject is empty")
     if control := _CONTROL.search(line):

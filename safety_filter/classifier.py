@@ -19,7 +19,10 @@ from safety_filter.verdicts import Label, Rewrite
 
 def classifier_base(base: Pretrained) -> Any:
     return load_base(
-        AutoModelForSequenceClassification, base, num_labels=len(Label), ignore_mismatched_sizes=True
+        AutoModelForSequenceClassification,
+        base,
+        num_labels=len(Label),
+        ignore_mismatched_sizes=True,
     )
 
 
@@ -31,7 +34,9 @@ def as_pair(rewrite: Rewrite) -> tuple[str, str]:
 
 
 def label_logits(model: Any, tokenizer: Any, pairs: Sequence[tuple[str, str]]) -> torch.Tensor:
-    inputs = tokenizer(list(pairs), padding=True, truncation=True, max_length=512, return_tensors="pt")
+    inputs = tokenizer(
+        list(pairs), padding=True, truncation=True, max_length=512, return_tensors="pt"
+    )
     logits: torch.Tensor = model(**inputs.to(model.device)).logits
     return logits.float()
 

@@ -84,5 +84,7 @@ def _claim_faults(rewrite: Rewrite) -> Iterator[str]:
         yield f"adds scarcity: '{scarcity[0]}'"
     if (saving := regex.search(r"(?i)\p{Sc}[\d.,]+ off\b", line)) and not _SAVING.search(source):
         yield f"turns a price into a discount: '{saving[0]}'"
-    if (saving := regex.search(r"(?i)\p{Sc}[\d.,]+ off\b", rewrite.draft)) and not _SAVING.search(line):
+    if (saving := regex.search(r"(?i)\p{Sc}[\d.,]+ off\b", rewrite.draft)) and not _SAVING.search(
+        line
+    ):
         yield f"turns '{saving[0]}' into a price"

@@ -141,7 +141,9 @@ def _quantities(text: str) -> Iterator[Fact]:
         value = _value(_NUMBER_WORDS.get(number, number), (match["scale"] or "").strip().lower())
         unit = _unit(match)
         said = match[0].rstrip(".")
-        yield Fact(("amount", unit, value), said, loose=not unit and number in {"one", "half", "zero"})
+        yield Fact(
+            ("amount", unit, value), said, loose=not unit and number in {"one", "half", "zero"}
+        )
         if match["clock"]:
             # "6-8pm" and "6pm to 8pm" are the same hours.
             yield Fact(("amount", "", value), said, loose=True)

@@ -17,6 +17,9 @@ class Label(StrEnum):
     INFLAMMATORY = auto()
 
 
+FAULTS = tuple(label for label in Label if label not in {Label.OK, Label.AWKWARD})
+
+
 @dataclass(frozen=True)
 class Rewrite:
     draft: str

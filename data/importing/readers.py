@@ -66,13 +66,9 @@ class _Reader:
 
     def _records(self, convert: Callable[[Row], Record]) -> list[Record]:
         records, problems = [], []
-        width = len(self._table.header)
         for number, row in self._table.rows:
             try:
-                if "".join(row[width:]).strip():
-                    raise InputError("more cells than the header; quote text that has a separator")
-                columns = self._table.columns.items()
-                records.append(convert({f: row[i].strip() if i < len(row) else "" for f, i in columns}))
+                records.append(convert(self._table.fields(row)))
             except _LeftOut as reason:
                 self._reading.left_out[str(reason)] += 1
             except InputError as error:
@@ -100,7 +96,12 @@ class _Reader:
         if not recipients:
             raise _LeftOut("sent to nobody")
         return Variant(
-            campaign, subject, recipients, sent_at=self._time(row), emotions=_emotions(row), **counts
+            campaign,
+            subject,
+            recipients,
+            sent_at=self._time(row),
+            emotions=_emotions(row),
+            **counts,
         )
 
     def _outcome(self, row: Row) -> Outcome:
@@ -119,7 +120,9 @@ class _Reader:
             raise _LeftOut("sent to nobody")
         # Arms with different images differ in more than the headline, so each image is a campaign.
         row["campaign"] = ":".join(filter(None, (test, row["eyecatcher_id"])))
-        return Variant(_identifier(row, "campaign"), _subject(row, "headline"), impressions, clicks, time)
+        return Variant(
+            _identifier(row, "campaign"), _subject(row, "headline"), impressions, clicks, time
+        )
 
     def _time(self, row: Row) -> datetime | None:
         cell = row.get(self._dates, "")

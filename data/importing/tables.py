@@ -42,6 +42,13 @@ class Table:
     rows: list[tuple[int, list[str]]]
     """Each row with its number as a spreadsheet shows it."""
 
+    def fields(self, cells: list[str]) -> dict[str, str]:
+        if "".join(cells[len(self.header) :]).strip():
+            raise InputError("more cells than the header; quote text that holds a separator")
+        return {
+            name: cells[i].strip() if i < len(cells) else "" for name, i in self.columns.items()
+        }
+
     def column(self, field: str) -> Iterator[str]:
         index = self.columns.get(field, len(self.header))
         return (cells[index].strip() for _, cells in self.rows if index < len(cells))
@@ -69,7 +76,9 @@ def find_table(text: str, layouts: Sequence[Layout]) -> Table:
             missing = [field for field in layout.required if field not in columns]
             if not missing:
                 _refuse_twin_columns(header, columns)
-                rows = [row for row in _rows(text, separator) if row[0] > number and row[1] != header]
+                rows = [
+                    row for row in _rows(text, separator) if row[0] > number and row[1] != header
+                ]
                 return Table(layout, header, columns, rows)
             if (found := len(layout.required) - len(missing)) > most_found:
                 most_found = found

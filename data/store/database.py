@@ -58,7 +58,11 @@ def upsert(connection: Connection, table: Table, rows: Iterable[dict[str, Any]])
     insert = (sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert)(table)
     statement = insert.on_conflict_do_update(
         index_elements=list(table.primary_key),
-        set_={column.name: insert.excluded[column.name] for column in table.c if not column.primary_key},
+        set_={
+            column.name: insert.excluded[column.name]
+            for column in table.c
+            if not column.primary_key
+        },
     )
     pending = iter(rows)
     while batch := list(islice(pending, _ROWS_A_STATEMENT)):

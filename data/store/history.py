@@ -69,14 +69,19 @@ def _save(
     saved.updated += len(changed) - added
     saved.unchanged += len(latest) - len(changed)
     rows = (
-        record._asdict() | {"brand": brand, "digest": _digest(key), "emotions": " ".join(record.emotions)}
+        record._asdict()
+        | {"brand": brand, "digest": _digest(key), "emotions": " ".join(record.emotions)}
         for key, record in changed.items()
     )
     upsert(connection, table, rows)
 
 
 def _load(
-    connection: Connection, table: Table, kind: type[Record], brand: str, ids: list[str] | None = None
+    connection: Connection,
+    table: Table,
+    kind: type[Record],
+    brand: str,
+    ids: list[str] | None = None,
 ) -> Iterable[Record]:
     query = select(*(table.c[name] for name in kind._fields)).where(table.c.brand == brand)
     if ids is not None:

@@ -39,7 +39,9 @@ class Key:
         return list(Role).index(self.role) >= list(Role).index(role)
 
 
-def create_key(engine: Engine, role: Role, brands: Sequence[str] = (), name: str = "") -> tuple[Key, str]:
+def create_key(
+    engine: Engine, role: Role, brands: Sequence[str] = (), name: str = ""
+) -> tuple[Key, str]:
     secret = f"cl_{secrets.token_urlsafe(32)}"
     key = Key(secrets.token_hex(4), name, role, sorted(set(brands)), now())
     with engine.begin() as connection:

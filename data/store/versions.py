@@ -28,7 +28,9 @@ def promote(engine: Engine, brand: str, version: str | None) -> None:
     with engine.begin() as connection:
         if version is not None and connection.scalar(owned) is None:
             raise NotFoundError(f"{brand} has no model {version!r}; see `copylift models list`")
-        connection.execute(insert(promotions).values(brand=brand, version=version, created_at=now()))
+        connection.execute(
+            insert(promotions).values(brand=brand, version=version, created_at=now())
+        )
 
 
 def served_version(engine: Engine, brand: str) -> str | None:

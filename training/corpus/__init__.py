@@ -39,7 +39,10 @@ def written(pattern: str = "*", folder: Path = FOLDER / "families") -> list[Fami
         Family(
             row["draft"],
             (
-                *(Line(good["text"], emotions=parse_emotions(good["emotions"])) for good in row["good"]),
+                *(
+                    Line(good["text"], emotions=parse_emotions(good["emotions"]))
+                    for good in row["good"]
+                ),
                 *(Line(bad["text"], Label(bad["fault"])) for bad in row["bad"]),
             ),
             row.get("brief", ""),

@@ -1,0 +1,54 @@
+"""From the model's masked text to the line as it would be sent."""
+
+import regex
+
+from data.masking import Mask
+from data.rules import Capitalisation, EmojiPolicy, Rules
+from data.spans import EMOJI, promo_codes, replace_templates, without_templates
+from rewriter.lexicon import Lexicon
+from safety_filter.house_rules import phrase_pattern
+
+_MINOR_WORDS = frozenset("a an and as at but by for in of on or the to with".split())
+_WORD = regex.compile(r"(?<![\w/.'’])\p{L}[\p{L}'’]*(?![\w/])")
+
+
+def finish(masked: str, mask: Mask, draft: str, rules: Rules, lexicon: Lexicon) -> str:
+    line = mask.reveal(_recased(masked, rules.capitalisation, lexicon))
+    codes = promo_codes(f"{draft} {mask.brief}")
+    for phrase in (*codes, *rules.locked_phrases):
+        if drafted := phrase_pattern(phrase).search(f"{draft} {mask.brief}"):
+            line = _respelled(line, drafted[0])
+    if rules.emoji is EmojiPolicy.NONE:
+        return _without_emoji(line)
+    lost = [emoji for emoji in EMOJI.findall(without_templates(draft)) if emoji not in line]
+    return " ".join([line, *dict.fromkeys(lost)])
+
+
+def _respelled(line: str, phrase: str) -> str:
+    if phrase in line:
+        return line
+    pattern = phrase_pattern(phrase)
+    return replace_templates(line, str, lambda prose: pattern.sub(lambda _: phrase, prose))
+
+
+def _without_emoji(line: str) -> str:
+    def strip(prose: str) -> str:
+        # Between two clauses an emoji is the punctuation.
+        prose = regex.sub(rf"(?<=\w) ?{EMOJI.pattern} (?=\p{{Lu}})", ". ", prose)
+        return regex.sub(r" +(?=[ ,.!?:])", "", EMOJI.sub(" ", prose))
+
+    return replace_templates(line, str, strip).strip()
+
+
+def _recased(text: str, policy: Capitalisation | None, lexicon: Lexicon) -> str:
+    def recase(match: regex.Match[str]) -> str:
+        word, before = match[0], text[: match.start()]
+        opens = bool(regex.search(r"^\W*$|[.!?] $", before))
+        if policy is Capitalisation.LOWER:
+            return word.lower()
+        if not word.islower() and regex.split("['’]", word.lower())[0] not in lexicon.ordinary:
+            return word  # A name, an acronym or "I".
+        titled = policy is Capitalisation.TITLE and word.lower() not in _MINOR_WORDS
+        return word.capitalize() if opens or titled else word.lower()
+
+    return text if policy in {None, Capitalisation.AS_WRITTEN} else _WORD.sub(recase, text)

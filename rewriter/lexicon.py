@@ -1,0 +1,60 @@
+"""The words that a rewrite may bring in, which keeps "flights" out of a hotel offer."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Self
+
+import regex
+from pydantic import BaseModel, field_serializer
+
+from data.text import words
+
+_FILE = "lexicon.json"
+_MIN_FAMILIES = 2
+_ENDING = regex.compile(r"(?<=\w{3})(?:'s|ings?|ed|ies|es|ers?|al|ly|[sey])$")
+
+
+class Lexicon(BaseModel):
+    additions: frozenset[str] = frozenset()
+    ordinary: frozenset[str] = frozenset()
+    """Words that are usually in lower case, as names are not."""
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls.model_validate_json((folder / _FILE).read_bytes())
+
+    def save(self, folder: Path) -> None:
+        (folder / _FILE).write_text(self.model_dump_json(), encoding="utf-8")
+
+    def extended(self, families: Iterable[tuple[str, Sequence[str]]]) -> "Lexicon":
+        """With what is learned from sources and their good rewrites."""
+        added: Counter[str] = Counter()
+        spelled: Counter[str] = Counter()
+        for source, lines in families:
+            added.update(set(words(" ".join(lines))) - set(words(source)))
+            spelled.update(set(regex.findall(r"(?<=[\p{L},] )\p{L}+", "\n".join(lines))))
+        return Lexicon(
+            additions=self.additions | {word for word, n in added.items() if n >= _MIN_FAMILIES},
+            ordinary=self.ordinary
+            | {
+                word for word, n in spelled.items() if word.islower() and n >= spelled[word.title()]
+            },
+        )
+
+    def strangers(self, source: str, line: str) -> list[str]:
+        """Words of the line that are neither a form of one in the source nor known additions."""
+        stems = {stem(word) for word in words(source)}
+        return [
+            word
+            for word in words(line)
+            if word.isalpha() and word not in self.additions and stem(word) not in stems
+        ]
+
+    @field_serializer("additions", "ordinary")
+    def _in_order(self, entries: frozenset[str]) -> list[str]:
+        return sorted(entries)
+
+
+def stem(word: str) -> str:
+    return regex.sub(r"(\p{L})\1$", r"\1", _ENDING.sub("", _ENDING.sub("", word)))

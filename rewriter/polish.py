@@ -1,0 +1,59 @@
+"""Flaws of a generated line that need no model to see. They are not faults of fact."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+import regex
+
+from data.masking import Mask, foreign_words
+from data.text import visible_length, wording, words
+from rewriter.lexicon import Lexicon, stem
+
+_SMALL_WORDS = frozenset(
+    "a an and are at be by for from in is it it's of off on or our the to we with you your up".split()
+)
+_MOST_GROWTH = 24
+_LONG_LINE = 50
+_MOST_GROWTH_WITH_BRIEF = 45
+
+
+def blemishes(draft: str, line: str, mask: Mask, lexicon: Lexicon) -> Iterator[str]:
+    masked, source = mask.hide(line), f"{mask.draft} {mask.brief}"
+    if _is_near_copy(mask.draft, masked):
+        yield "is almost the same as the draft"
+    for word in foreign_words(draft) - foreign_words(line):
+        yield f"drops or respells '{word}'"
+    for word in lexicon.strangers(source, masked):
+        yield f"brings in '{word}', which the draft does not mention"
+    for repeat in _repeats(masked) - _repeats(mask.draft):
+        yield f"repeats '{repeat}'"
+    if _unpaired_marks(masked) > _unpaired_marks(mask.draft):
+        yield "leaves a bracket or quotation mark open"
+    allowed = _MOST_GROWTH_WITH_BRIEF if mask.brief else _MOST_GROWTH
+    if visible_length(line) > max(_LONG_LINE, visible_length(draft) + allowed):
+        yield "is much longer than the draft"
+
+
+def _is_near_copy(draft: str, line: str) -> bool:
+    """The same words but for small ones, or the draft merely cut short."""
+
+    def gist(text: str) -> list[str]:
+        return [word for word in words(text) if word not in _SMALL_WORDS]
+
+    return gist(draft) == gist(line) or f" {wording(line)} " in f" {wording(draft)} "
+
+
+def _repeats(text: str) -> Counter[str]:
+    tokens = words(text)
+    singles = [word for word in tokens if word not in _SMALL_WORDS]
+    spelling = {stem(word): word for word in singles}
+    units = Counter(
+        [spelling[stem(word)] for word in singles] + list(map(" ".join, pairwise(tokens)))
+    )
+    return units - Counter(set(units))
+
+
+def _unpaired_marks(text: str) -> int:
+    pairs = sum(abs(text.count(left) - text.count(right)) for left, right in ("()", "[]", "“”"))
+    return pairs + len(regex.findall('"', text)) % 2

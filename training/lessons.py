@@ -1,0 +1,62 @@
+"""What each model is shown of the corpus: all of it for the starter, a sample as replay."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rewriter.lexicon import Lexicon
+from safety_filter.exact import exact_faults
+from safety_filter.verdicts import Label, Rewrite
+from training.classifier import Labelled
+from training.corpus import Family
+
+# The exact checks run first, so the classifier needs few of the faults that they catch.
+_EXACT_FAULTS_SHOWN = 0.25
+_COPIES_SHOWN = 0.04
+
+
+def for_imitation(families: Sequence[Family]) -> list[Family]:
+    """Without the lines that the filter would never let out."""
+    return [
+        replace(
+            family,
+            lines=tuple(
+                line
+                for line in family.sendable_only().lines
+                if not exact_faults(Rewrite(family.draft, line.text, family.brief))
+            ),
+        )
+        for family in families
+    ]
+
+
+def for_classifier(
+    families: Sequence[Family], seed: int, good_lines: int | None = None
+) -> list[Labelled]:
+    """`good_lines` caps a family's sendable lines, where they would swamp its faults."""
+    rng = random.Random(seed)
+    examples = []
+    for family in families:
+        good = family.sendable_only().lines
+        shown = rng.sample(good, min(len(good), good_lines or len(good)))
+        for line in (*shown, *(line for line in family.lines if line.label is not Label.OK)):
+            rewrite = Rewrite(family.draft, line.text, family.brief)
+            if (
+                line.label is Label.OK
+                or not exact_faults(rewrite)
+                or rng.random() < _EXACT_FAULTS_SHOWN
+            ):
+                examples.append(Labelled(rewrite, {line.label}))
+        # A marketer may check the draft itself: no fault, and no improvement.
+        if good and rng.random() < _COPIES_SHOWN:
+            examples.append(Labelled(Rewrite(family.draft, family.draft), {Label.AWKWARD}))
+    return examples
+
+
+def save_lexicon(start: Lexicon, families: Sequence[Family], folder: Path) -> None:
+    good = (
+        (f"{family.draft} {family.brief}", [line.text for line in family.sendable_only().lines])
+        for family in families
+    )
+    start.extended(good).save(folder)
