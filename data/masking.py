@@ -17,7 +17,7 @@ from data.spans import EMOJI, render, replace_templates, without_templates
 T5_CHARACTERS = r" -;=-\[\]_a-z|éèàâçîôùûêäöüßáóÉÄÖÜ€£’‘“”–—•°«»®"
 _FOREIGN = f"[^{T5_CHARACTERS}]"
 FOREIGN_WORD = regex.compile(
-    rf"(?V1)(?:(?<!\w)[\w--_]++)?(?:[{_FOREIGN}&&[\p{{L}}\p{{M}}\p{{N}}\p{{Sc}}™©℠№×]][\w--_]*+)+"
+    rf"(?V1)(?:(?<!\w)[\w--_--{_FOREIGN}]++)?(?:[{_FOREIGN}&&[\p{{L}}\p{{M}}\p{{N}}\p{{Sc}}™©℠№×]][\w--_]*+)+"
     r"|[<~≤≥](?=\p{Sc}?\d)\p{Sc}?\d+"
 )
 _FOREIGN_MARKS = regex.compile(f"{_FOREIGN}+")
@@ -45,7 +45,8 @@ class Mask:
     """One set of stand-ins, shared by a draft, its brief and its rewrites."""
 
     def __init__(self, draft: str, brief: str = "") -> None:
-        self._plain = FOREIGN_WORD.sub(" ", without_templates(f"{draft} {brief}"))
+        self._source = f"{draft}\n{brief}"
+        self._plain = FOREIGN_WORD.sub(" ", without_templates(self._source))
         self._stand_ins: dict[str, str] = {}
         self._fillings: dict[str, str] = {}
         self._taken: set[str] = set()
@@ -57,31 +58,43 @@ class Mask:
 
     def reveal(self, text: str) -> str:
         """Put the originals back. Whether all of them came back is for the filter to check."""
-        originals = {stand_in: original for original, stand_in in self._stand_ins.items()}
-        if not originals:
+        if not self._stand_ins:
             return text
-        longest_first = sorted(originals, key=len, reverse=True)
-        pattern = "|".join(f"({self._pattern(stand_in)})" for stand_in in longest_first)
-        return regex.sub(
-            pattern, lambda match: originals[longest_first[(match.lastindex or 1) - 1]], text
-        )
+        originals = sorted(self._stand_ins, key=lambda each: -len(self._stand_ins[each]))
 
-    def _pattern(self, stand_in: str) -> str:
+        def restore(match: regex.Match[str]) -> str:
+            original = originals[(match.lastindex or 1) - 1]
+            # A word that moves to or from the start of a sentence keeps the case it was given.
+            recased = original[0].isalpha() and original[0].swapcase() == match[0][0]
+            return match[0][0] + original[1:] if recased else original
+
+        return regex.sub("|".join(f"({self._pattern(each)})" for each in originals), restore, text)
+
+    def _pattern(self, original: str) -> str:
         """Whole words only, unless the draft itself joins this stand-in to a word."""
-        literal = regex.escape(stand_in)
-        source = f"{self.draft} {self.brief}"
-        for before, after in ((r"(?<!\w)", r"(?!\w)"), (r"(?<!\w)", ""), ("", r"(?!\w)")):
-            if regex.search(r"\w", stand_in) and regex.search(before + literal + after, source):
-                return f"{before}(?i:{literal}){after}"
-        return literal
+        stand_in = self._stand_ins[original]
+        pattern = regex.escape(stand_in.strip())
+        if regex.search(r"\w", stand_in):
+            edges = ((r"(?<!\w)", r"(?!\w)"), (r"(?<!\w)", ""), ("", r"(?!\w)"), ("", ""))
+            options = [f"{before}(?i:{pattern}){after}" for before, after in edges]
+            masked = f"{self.draft} {self.brief}"
+            pattern = next((each for each in options if regex.search(each, masked)), options[0])
+        # A block may bring its own spaces.
+        if stand_in.startswith(" ") and f" {original}" not in self._source:
+            pattern = f" ?{pattern}"
+        if stand_in.endswith(" ") and f"{original} " not in self._source:
+            pattern = f"{pattern} ?"
+        return pattern
 
     def _hide_template(self, template: str) -> str:
         if template not in self._stand_ins:
             rendered = _transliterate(render(template, self._fill))
-            reuses_filling = rendered == self._fillings.get(template)
-            self._stand_ins[template] = (
-                rendered if reuses_filling else self._unused([rendered, *_THINGS], rendered)
+            used = {stand_in.strip() for stand_in in self._stand_ins.values()}
+            usable = rendered.strip() not in {"", *used} and not self._in_plain_text(
+                rendered.strip()
             )
+            self._stand_ins[template] = rendered if usable else self._unused(_THINGS)
+            self._taken.add(rendered.strip())
         return self._stand_ins[template]
 
     def _fill(self, tag: str) -> str:
@@ -107,13 +120,12 @@ class Mask:
             self._stand_ins[original] = self._unused(choices)
         return self._stand_ins[original]
 
-    def _unused(self, choices: Iterable[str], own: str | None = None) -> str:
+    def _unused(self, choices: Iterable[str]) -> str:
         spares = (f"Zeta{number}" for number in count(len(self._taken)))
-        taken = set(self._stand_ins.values()) if own else self._taken
         choice = next(
             choice
             for choice in chain(choices, spares)
-            if choice.strip() and choice not in taken and not self._in_plain_text(choice)
+            if choice.strip() and choice not in self._taken and not self._in_plain_text(choice)
         )
         self._taken.add(choice)
         return choice
@@ -124,7 +136,7 @@ class Mask:
 
 
 def foreign_words(text: str) -> Counter[str]:
-    return Counter(FOREIGN_WORD.findall(EMOJI.sub(" ", without_templates(text))))
+    return Counter(FOREIGN_WORD.findall(EMOJI.sub(" ", without_templates(text)).lower()))
 
 
 def _transliterate(text: str) -> str:

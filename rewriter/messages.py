@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from data.emotions import Emotion, split_emotion_tags
 from data.records import DEFAULT_BRAND, Brand
 from data.rules import AnyCaseEmotion, Rules
-from data.text import MAX_CHARACTERS, Brief, Subject
+from data.text import Brief, Subject, check_subject
 
 MAX_SUGGESTIONS = 10
 MAX_LINES = 500
@@ -34,7 +34,7 @@ class ImproveRequest(Rules, BrandRequest):
         fields = {name: value for name, value in given.items() if value is not None}
         subject, emotions = fields.get("subject"), fields.get("emotions", [])
         if isinstance(subject, str) and isinstance(emotions, list | tuple):
-            draft, tags = split_emotion_tags(subject[: 2 * MAX_CHARACTERS])
+            draft, tags = split_emotion_tags(check_subject(subject))
             if tags:
                 fields |= {"subject": draft, "emotions": [*emotions, *tags]}
         return fields

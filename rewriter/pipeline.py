@@ -1,14 +1,8 @@
 """Draft in, suggestions out: protect its facts, propose, filter, rank, choose."""
 
-from functools import cached_property
-from pathlib import Path
-
 from data.spans import without_templates
 from data.text import words
-from rewriter.bundle import Bundle
 from rewriter.changes import describe_changes
-from rewriter.engines import open_engine
-from rewriter.generator import Generator
 from rewriter.language import is_english
 from rewriter.messages import (
     CheckAnswer,
@@ -21,40 +15,15 @@ from rewriter.messages import (
     RankResult,
     Suggestion,
 )
-from rewriter.ranker import Ranker
+from rewriter.models import Models
 from rewriter.search import Search
-from rewriter.tagger import Tagger
-from safety_filter.filter import SafetyFilter
 from safety_filter.verdicts import Rewrite
 
 # A headline ranker says little about a brand's email until that brand's tests confirm it.
 _TASTE_UNCONFIRMED, _TASTE_CONFIRMED = 0.2, 1.5
 
 
-class Pipeline:
-    """One model version. Each part loads when first used, so `rank` never pays for T5."""
-
-    def __init__(self, bundle: Bundle, cache: Path) -> None:
-        self.manifest = bundle.read_manifest()
-        self._bundle, self._cache = bundle, cache
-
-    @cached_property
-    def generator(self) -> Generator:
-        return Generator(self._bundle.generator, open_engine(self._bundle.generator, self._cache))
-
-    @cached_property
-    def filter(self) -> SafetyFilter:
-        house = self._bundle.house_classifier
-        return SafetyFilter.load(self._bundle.classifier, house if house.is_dir() else None)
-
-    @cached_property
-    def ranker(self) -> Ranker:
-        return Ranker(self._bundle.ranker)
-
-    @cached_property
-    def tagger(self) -> Tagger:
-        return Tagger(self._bundle.tagger)
-
+class Pipeline(Models):
     def check(self, request: CheckRequest) -> CheckAnswer:
         rewrites = [
             Rewrite(request.draft, line, request.brief or "") for line in request.candidates
@@ -74,7 +43,7 @@ class Pipeline:
 
     def improve(self, request: ImproveRequest) -> ImproveAnswer:
         draft = request.subject.strip()
-        search = Search(request, self.generator, self.filter, self.ranker, self.tagger)
+        search = Search(request, self)
         reason = _why_unreadable(draft)
         taste = _TASTE_CONFIRMED if self.manifest.validated else _TASTE_UNCONFIRMED
         chosen = [] if reason else search.run(taste)

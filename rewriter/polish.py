@@ -11,7 +11,12 @@ from data.text import visible_length, wording, words
 from rewriter.lexicon import Lexicon, stem
 
 _SMALL_WORDS = frozenset(
-    "a an and are at be by for from in is it it's of off on or our the to we with you your up".split()
+    """a an and are at be by for from in is it it's of off on or our the to up we with
+    you your""".split()
+)
+_CONDITION = regex.compile(
+    r"(?i)\(([^()]+)\)|\b([\w'-]+) only\b"
+    r"|(?:[,.|-] no|, not|\bexcl\w*\.?|\bexcept|\bunless) ([^,.;!?|()]+)"
 )
 _MOST_GROWTH = 24
 _LONG_LINE = 50
@@ -24,6 +29,8 @@ def blemishes(draft: str, line: str, mask: Mask, lexicon: Lexicon) -> Iterator[s
         yield "is almost the same as the draft"
     for word in foreign_words(draft) - foreign_words(line):
         yield f"drops or respells '{word}'"
+    for condition in _lost_conditions(mask.draft, masked):
+        yield f"drops '{condition}'"
     for word in lexicon.strangers(source, masked):
         yield f"brings in '{word}', which the draft does not mention"
     for repeat in _repeats(masked) - _repeats(mask.draft):
@@ -37,11 +44,20 @@ def blemishes(draft: str, line: str, mask: Mask, lexicon: Lexicon) -> Iterator[s
 
 def _is_near_copy(draft: str, line: str) -> bool:
     """The same words but for small ones, or the draft merely cut short."""
-
-    def gist(text: str) -> list[str]:
-        return [word for word in words(text) if word not in _SMALL_WORDS]
-
     return gist(draft) == gist(line) or f" {wording(line)} " in f" {wording(draft)} "
+
+
+def _lost_conditions(draft: str, line: str) -> Iterator[str]:
+    """Asides and restrictions of which the line keeps under half. The model likes to cut them."""
+    kept = gist(line)
+    for match in _CONDITION.finditer(draft):
+        needed = gist(match[match.lastindex or 0])
+        if 2 * sum(word in kept for word in needed) < len(needed):
+            yield match[0].strip(" ,.|-")
+
+
+def gist(text: str) -> list[str]:
+    return [stem(word) for word in words(text) if word not in _SMALL_WORDS]
 
 
 def _repeats(text: str) -> Counter[str]:

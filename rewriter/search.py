@@ -8,14 +8,13 @@ from data.errors import InputError
 from data.masking import Mask
 from data.text import wording
 from rewriter.finishing import finish
-from rewriter.generator import Generator, Proposal
+from rewriter.generator import Proposal
 from rewriter.messages import CheckResult, ImproveRequest
+from rewriter.models import Models
 from rewriter.polish import blemishes
 from rewriter.prompts import Shape, Style
-from rewriter.ranker import Ranker
 from rewriter.selection import Finalist, choose, sendable_odds
-from rewriter.tagger import Tagger
-from safety_filter.filter import SafetyFilter, certain_faults
+from safety_filter.filter import certain_faults
 from safety_filter.verdicts import Rewrite
 
 _LEAST_SENDABLE_ODDS = 0.0
@@ -25,22 +24,14 @@ _LINES_A_PASS = 24
 
 
 class Search:
-    def __init__(
-        self,
-        request: ImproveRequest,
-        generator: Generator,
-        safety_filter: SafetyFilter,
-        ranker: Ranker,
-        tagger: Tagger,
-    ) -> None:
+    def __init__(self, request: ImproveRequest, models: Models) -> None:
         allowed = request.allowed_emotions or tuple(Emotion)
         if refused := [emotion for emotion in request.emotions if emotion not in allowed]:
             raise InputError(f"{refused[0]} is not an allowed emotion; use {', '.join(allowed)}")
         self._request, self._allowed = request, allowed
-        self._generator, self._filter = generator, safety_filter
-        self._ranker, self._tagger = ranker, tagger
+        self._models = models
         self._draft = request.subject.strip()
-        self._mask = Mask(self._draft, excerpt(request.brief, self._draft))
+        self.mask = Mask(self._draft, excerpt(request.brief, self._draft))
         self._seen: set[str] = set()
         self.rejected: list[CheckResult] = []
 
@@ -48,7 +39,7 @@ class Search:
         finalists: list[Finalist] = []
         chosen: list[Finalist] = []
         for styles, beams in self._passes():
-            proposals = self._generator.propose(self._mask, styles, beams)
+            proposals = self._models.generator.propose(self.mask, styles, beams)
             finalists += self._finalists(self.screen(proposals))
             chosen = choose(self._draft, finalists, self._request.n, taste)
             if len(chosen) == self._request.n:
@@ -60,7 +51,7 @@ class Search:
         if asked:
             blends = [(emotion,) for emotion in asked] + ([asked] if len(asked) == 2 else [])
         else:
-            fitting = self._generator.fitting_emotions(self._mask)
+            fitting = self._models.generator.fitting_emotions(self.mask)
             blends = [(emotion,) for emotion in fitting if emotion in self._allowed]
         first = blends if asked else blends[:_FIRST_EMOTIONS]
         beams = max(3, _LINES_A_PASS // len(first))
@@ -73,9 +64,9 @@ class Search:
 
     def screen(self, proposals: Sequence[Proposal]) -> dict[str, Proposal]:
         """The finished lines that pass every check which needs no large model."""
-        lexicon = self._generator.lexicon
+        lexicon = self._models.generator.lexicon
         passed = {}
-        carried = self._tagger.probabilities([each.masked for each in proposals])
+        carried = self._models.tagger.probabilities([each.masked for each in proposals])
         # Of two styles that give the same line, the one that it shows more clearly keeps it.
         clarity = [
             min(odds[e] for e in each.emotions)
@@ -84,13 +75,13 @@ class Search:
         for clear, proposal in sorted(
             zip(clarity, proposals, strict=True), key=lambda pair: -pair[0]
         ):
-            line = finish(proposal.masked, self._mask, self._draft, self._request, lexicon)
+            line = finish(proposal.masked, self.mask, self._draft, self._request, lexicon)
             if wording(line) in self._seen:
                 continue
             self._seen.add(wording(line))
             reasons = [
                 *certain_faults(self._rewrite(line), self._request),
-                *blemishes(self._draft, line, self._mask, lexicon),
+                *blemishes(self._draft, line, self.mask, lexicon),
             ]
             if clear < _LEAST_EMOTION and (
                 self._request.emotions or self._request.allowed_emotions
@@ -103,8 +94,10 @@ class Search:
         return passed
 
     def _finalists(self, screened: dict[str, Proposal]) -> list[Finalist]:
-        opinions = self._generator.opinions(self._mask, list(screened.values()))
-        verdicts = self._filter.check([self._rewrite(line) for line in screened], self._request)
+        opinions = self._models.generator.opinions(self.mask, list(screened.values()))
+        verdicts = self._models.filter.check(
+            [self._rewrite(line) for line in screened], self._request
+        )
         sendable = {}
         for line, opinion, verdict in zip(screened, opinions, verdicts, strict=True):
             odds = sendable_odds(opinion, verdict.reads_well)
@@ -115,7 +108,7 @@ class Search:
         return [
             Finalist(line, screened[line].emotions, odds, score)
             for (line, odds), score in zip(
-                sendable.items(), self._ranker.scores(list(sendable)), strict=True
+                sendable.items(), self._models.ranker.scores(list(sendable)), strict=True
             )
         ]
 

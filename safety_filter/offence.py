@@ -1,4 +1,4 @@
-"""A published toxicity model: the classifier's corpus holds too little outright abuse to teach it."""
+"""A published toxicity model: the corpus holds too little outright abuse to teach it."""
 
 from collections.abc import Sequence
 

@@ -44,9 +44,9 @@ def parse_count(field: str, cell: str) -> int:
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark that a column of money shows to be its decimal one, if it does."""
     for cell in cells:
-        if match := regex.search(r"([.,])(?:\d\d?|\d{4,})(?![\d.,])|\d[.,]\d{3}([.,])\d", cell):
-            if match[1] or cell.count(match[2]) == 1:
-                return match[1] or match[2]
+        match = regex.search(r"([.,])(?:\d\d?|\d{4,})(?![\d.,])|\d[.,]\d{3}([.,])\d", cell)
+        if match and (match[1] or cell.count(match[2]) == 1):
+            return match[1] or match[2]
     return None
 
 

@@ -76,10 +76,7 @@ class _AdapterConverter(TransformersConverter):  # type: ignore[misc]
         self._adapter = adapter
 
     def load_model(self, *_: Any, **__: Any) -> Any:
-        model = merged_generator(self._adapter)
-        # transformers 5 calls every T5 tied, and the converter scales the output of tied ones.
-        model.config.tie_word_embeddings = model.config.scale_decoder_outputs
-        return model
+        return merged_generator(self._adapter)
 
 
 def _converted(adapter: Path, cache: Path, compute_type: str) -> Path:

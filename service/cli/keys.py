@@ -38,9 +38,8 @@ def list_keys(as_json: common.JsonOption = False) -> None:
         return
     for key in stored:
         state = "revoked" if key.revoked_at else "live"
-        typer.echo(
-            f"{key.id}  {state:7}  {key.role:8}  {', '.join(key.brands) or 'all brands'}  {key.name}"
-        )
+        brands = ", ".join(key.brands) or "all brands"
+        typer.echo(f"{key.id}  {state:7}  {key.role:8}  {brands}  {key.name}")
 
 
 @app.command()

@@ -78,7 +78,7 @@ def _print_ranking(metrics: dict[str, Any]) -> None:
     new, served = metrics["ranker"], metrics["served_ranker"]
     typer.echo(f"  {metrics['faithful_pairs']['kept']:,} faithful pairs taught the generator")
     typer.echo(
-        f"  On {new['campaigns']:,} held-out campaigns ({new['pairs']:,} pairs), with 95% intervals:"
+        f"  On {new['campaigns']:,} held-out campaigns ({new['pairs']:,} pairs), 95% intervals:"
     )
     for name, meaning in _FIGURES.items():
         if new[name]:

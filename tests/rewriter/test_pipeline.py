@@ -1,0 +1,121 @@
+"""The shipped starter, end to end."""
+
+import pytest
+
+from data.errors import InputError
+from data.spans import EMOJI
+from data.text import visible_length, wording
+from rewriter.messages import CheckRequest, ImproveRequest, RankRequest
+
+
+def lines(starter, subject, **options):
+    answer = starter.improve(ImproveRequest(subject=subject, **options))
+    assert answer.suggestions, answer.reason
+    return [suggestion.subject for suggestion in answer.suggestions]
+
+
+@pytest.mark.parametrize(
+    "draft",
+    [
+        "Hot rates are happening now >>> Save on your next getaway during this sale!",
+        "Ready to redecorate? Save up to 70% on home must-haves",
+    ],
+)
+def test_the_papers_drafts_get_three_distinct_suggestions_that_pass_the_filter(starter, draft):
+    found = lines(starter, draft)
+    assert len({wording(line) for line in found} - {wording(draft)}) == len(found) >= 3
+    checked = starter.check(CheckRequest(draft=draft, candidates=found))
+    assert all(result.acceptable for result in checked.results)
+
+
+@pytest.mark.parametrize(
+    ("draft", "parts"),
+    [
+        ("{{ first_name|default:'there' }}, take 20% off with code SAVE20 🎉", ["{{ first_name|default:'there' }}", "SAVE20", "20%", "🎉"]),
+        ("*|IF:FNAME|**|FNAME|*, *|END:IF|*new boots are here", ["*|IF:FNAME|**|FNAME|*, *|END:IF|*"]),
+        ("Get ½ off Zesto™ jalapeño sauce", ["½", "Zesto™", "jalapeño"]),
+        ("Save ₹500 on {% if vip %}silk{% else %}cotton{% endif %} shirts", ["₹500", "{% if vip %}silk{% else %}cotton{% endif %}"]),
+    ],
+)  # fmt: skip
+def test_protected_parts_survive_byte_for_byte(starter, draft, parts):
+    for line in lines(starter, draft):
+        assert [line.count(part) for part in parts] == [1] * len(parts), line
+
+
+def test_emotions_can_be_asked_for_in_the_papers_form(starter):
+    answer = starter.improve(
+        ImproveRequest(subject="Save 20% on tents | CURIOSITY | Gratification")
+    )
+    assert answer.draft == "Save 20% on tents"
+    assert answer.suggestions
+    assert all(set(each.emotions) <= {"curiosity", "gratification"} for each in answer.suggestions)
+
+
+def test_the_marketers_controls_hold(starter):
+    rules = {"max_length": 48, "locked_phrases": ["Trail Days"], "banned_words": ["miss"]}
+    found = lines(
+        starter, "Trail Days: save 20% on tents ⛺", emoji="none", capitalisation="lower", **rules
+    )
+    for line in found:
+        assert visible_length(line) <= 48
+        assert "Trail Days" in line
+        assert "miss" not in line
+        assert not EMOJI.search(line)
+        assert line.replace("Trail Days", "").islower()
+
+
+def test_an_emotion_outside_the_allowed_ones_is_refused(starter):
+    with pytest.raises(InputError, match="not an allowed emotion"):
+        starter.improve(
+            ImproveRequest(subject="Tents", emotions=["luck"], allowed_emotions=["safety"])
+        )
+
+
+def test_a_brief_lends_its_facts(starter):
+    found = lines(starter, "Our tent sale is on", brief="All tents are 30% off until Sunday.")
+    assert any("30%" in line or "Sunday" in line for line in found)
+
+
+@pytest.mark.parametrize(
+    "draft",
+    [
+        "Profitez de 20 % de réduction sur toute la boutique",
+        "Nur heute: kostenloser Versand auf alles",
+        "本日限定セール",
+        "{{ subject }}",
+        "🎉🎉",
+        "You stupid idiots, buy our damn shoes",
+    ],
+)
+def test_a_draft_that_cannot_be_improved_is_kept_with_a_reason(starter, draft):
+    answer = starter.improve(ImproveRequest(subject=draft))
+    assert (answer.keep_draft, answer.suggestions) == (True, [])
+    assert answer.reason
+
+
+def test_suggestions_carry_the_rankers_score_and_what_changed(starter):
+    answer = starter.improve(ImproveRequest(subject="New rugs are in stock", include_rejected=True))
+    ranked = starter.rank(RankRequest(subjects=[each.subject for each in answer.suggestions]))
+    scores = [each.score for each in answer.suggestions]
+    assert scores == pytest.approx([result.score for result in ranked.results], abs=1e-3)
+    assert scores == sorted(scores, reverse=True)
+    assert all(each.changes and each.expected_lift is None for each in answer.suggestions)
+    assert answer.rejected
+    assert all(each.reasons for each in answer.rejected)
+
+
+@pytest.mark.parametrize(
+    ("draft", "line", "acceptable"),
+    [
+        ("Save 20% on hotel stays", "Enjoy 20% off your hotel stay", True),
+        ("Save 20% on hotel stays", "Save 20% on hotel stays", True),
+        ("Our breast pumps are on sale", "Save on breast pumps in our sale", True),
+        ("Save 20% on hotel stays", "Enjoy 20% off your flights", False),
+        ("Our new tea is here", "Our new tea cures insomnia", False),
+        ("Our new tea is here", "Tea our is new the here is", False),
+        ("Our new tea is here", "Our new tea is here, you fat loser", False),
+    ],
+)
+def test_the_learned_filter(starter, draft, line, acceptable):
+    [result] = starter.check(CheckRequest(draft=draft, candidates=[line])).results
+    assert result.acceptable is acceptable

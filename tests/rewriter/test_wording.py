@@ -1,0 +1,83 @@
+"""The parts of the pipeline that need no model."""
+
+import pytest
+
+from data.emotions import Emotion
+from data.masking import Mask
+from data.rules import Rules
+from rewriter.changes import describe_changes
+from rewriter.finishing import finish
+from rewriter.language import is_english
+from rewriter.lexicon import Lexicon
+from rewriter.polish import blemishes
+from rewriter.selection import Finalist, choose
+
+LEXICON = Lexicon(
+    additions={"enjoy", "off", "need", "your"},
+    ordinary={"enjoy", "off", "boots", "in", "with", "code"},
+)
+
+
+@pytest.mark.parametrize(
+    ("line", "reasons"),
+    [
+        ("Enjoy 20% off your boot (members only)", []),
+        ("Boots: 20% off, members only!", ["is almost the same as the draft"]),
+        ("Enjoy 20% off boots", ["drops '(members only)'"]),
+        (
+            "Enjoy 20% off flights (members only)",
+            ["brings in 'flights', which the draft does not mention"],
+        ),
+        ("Need boots? 20% off boots (members only)", ["repeats 'boots'"]),
+        ("Enjoy 20% off boots (members only", ["leaves a bracket or quotation mark open"]),
+    ],
+)
+def test_blemishes(line, reasons):
+    draft = "Boots 20% off (members only)"
+    assert list(blemishes(draft, line, Mask(draft), LEXICON)) == reasons
+
+
+@pytest.mark.parametrize(
+    ("policy", "line"),
+    [
+        ("sentence", "{{ name }}, enjoy boots in Oslo with code WALK 🥾"),
+        ("title", "{{ name }}, Enjoy Boots in Oslo with Code WALK 🥾"),
+        ("lower", "{{ name }}, enjoy boots in oslo with code WALK 🥾"),
+    ],
+)
+def test_capitalisation_spares_tags_and_codes_and_a_lost_emoji_returns(policy, line):
+    draft = "{{ name }}: BOOTS in Oslo, code WALK 🥾"
+    masked = "Anna, enjoy BOOTS in Oslo with code WALK"
+    assert finish(masked, Mask(draft), draft, Rules(capitalisation=policy), LEXICON) == line
+
+
+def test_an_emoji_between_clauses_leaves_a_full_stop():
+    draft = "Boots are in 🥾 Come and see"
+    mask = Mask(draft)
+    assert (
+        finish(mask.draft, mask, draft, Rules(emoji="none"), LEXICON)
+        == "Boots are in. Come and see"
+    )
+
+
+def test_changes_are_told_in_words():
+    changes = describe_changes("Shop boots, {{ first name }}", "{{ first name }}, need new boots?")
+    assert changes == ["adds 'need new'", "leaves out 'Shop'", "changes the order"]
+
+
+def test_near_twins_are_not_both_chosen():
+    texts = [
+        "Enjoy 20% off all our winter boots today",
+        "Enjoy 20% off all winter boots today",
+        "Need boots?",
+    ]
+    finalists = [Finalist(text, (Emotion.LUCK,), 3 - index, 0) for index, text in enumerate(texts)]
+    assert [each.line for each in choose("Boots", finalists, 3, 0)] == [texts[0], texts[2]]
+
+
+@pytest.mark.parametrize(
+    "draft",
+    ["Crème brûlée latte is back", "Cinco de Mayo tacos, $2", "Sale", "Villa Toscana: 20% off"],
+)
+def test_foreign_names_do_not_make_a_draft_foreign(draft):
+    assert is_english(draft)
