@@ -6,14 +6,17 @@ import regex
 from lingua import Language, LanguageDetector, LanguageDetectorBuilder
 
 from data.spans import without_templates
+from data.text import words
+from rewriter.lexicon import Lexicon
 
 _OTHERS = "SPANISH FRENCH GERMAN ITALIAN PORTUGUESE DUTCH SWEDISH DANISH POLISH TURKISH FINNISH"
 _OTHERS += " CZECH ROMANIAN HUNGARIAN INDONESIAN VIETNAMESE"
-# Brand names and dishes make English drafts look foreign, so another language must win by far.
-_MARGIN = 12
+# Brand names and dishes make English drafts look foreign, so another language must win by far,
+# unless few of the words are everyday English.
+_MARGIN, _MARGIN_IF_UNFAMILIAR = 12, 4
 
 
-def is_english(draft: str) -> bool:
+def is_english(draft: str, lexicon: Lexicon) -> bool:
     text = without_templates(draft)
     letters = regex.findall(r"\p{L}", text)
     if len(regex.findall(r"\p{Latin}", text)) <= len(letters) / 2:
@@ -21,7 +24,9 @@ def is_english(draft: str) -> bool:
     odds = {
         each.language: each.value for each in _detector().compute_language_confidence_values(text)
     }
-    return max(odds.values()) <= _MARGIN * odds[Language.ENGLISH]
+    familiar = [word in lexicon.ordinary for word in words(text) if word.isalpha()]
+    margin = _MARGIN if 3 * sum(familiar) > len(familiar) else _MARGIN_IF_UNFAMILIAR
+    return max(odds.values()) <= margin * odds[Language.ENGLISH]
 
 
 @cache

@@ -9,10 +9,10 @@ import regex
 from pydantic import BaseModel, field_serializer
 
 from data.text import words
+from rewriter.gist import stem
 
 _FILE = "lexicon.json"
 _MIN_FAMILIES = 2
-_ENDING = regex.compile(r"(?<=\w{3})(?:'s|ings?|ed|ies|es|ers?|al|ly|[sey])$")
 
 
 class Lexicon(BaseModel):
@@ -54,7 +54,3 @@ class Lexicon(BaseModel):
     @field_serializer("additions", "ordinary")
     def _in_order(self, entries: frozenset[str]) -> list[str]:
         return sorted(entries)
-
-
-def stem(word: str) -> str:
-    return regex.sub(r"(\p{L})\1$", r"\1", _ENDING.sub("", _ENDING.sub("", word)))

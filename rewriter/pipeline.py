@@ -4,6 +4,7 @@ from data.spans import without_templates
 from data.text import words
 from rewriter.changes import describe_changes
 from rewriter.language import is_english
+from rewriter.lexicon import Lexicon
 from rewriter.messages import (
     CheckAnswer,
     CheckRequest,
@@ -44,7 +45,7 @@ class Pipeline(Models):
     def improve(self, request: ImproveRequest) -> ImproveAnswer:
         draft = request.subject.strip()
         search = Search(request, self)
-        reason = _why_unreadable(draft)
+        reason = _why_unreadable(draft, self.generator.lexicon)
         taste = _TASTE_CONFIRMED if self.manifest.validated else _TASTE_UNCONFIRMED
         chosen = [] if reason else search.run(taste)
         [draft_score] = self.ranker.scores([draft])
@@ -71,11 +72,11 @@ class Pipeline(Models):
         )
 
 
-def _why_unreadable(draft: str) -> str | None:
+def _why_unreadable(draft: str, lexicon: Lexicon) -> str | None:
     if not any(word.isalpha() for word in words(without_templates(draft))):
         return "the draft has no words to rewrite"
     return (
         None
-        if is_english(draft)
+        if is_english(draft, lexicon)
         else "the draft does not look like English, the one language known"
     )

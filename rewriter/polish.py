@@ -8,12 +8,9 @@ import regex
 
 from data.masking import Mask, foreign_words
 from data.text import visible_length, wording, words
-from rewriter.lexicon import Lexicon, stem
+from rewriter.gist import SMALL_WORDS, gist, lost_words, stem
+from rewriter.lexicon import Lexicon
 
-_SMALL_WORDS = frozenset(
-    """a an and are at be by for from in is it it's of off on or our the to up we with
-    you your""".split()
-)
 _CONDITION = regex.compile(
     r"(?i)\(([^()]+)\)|\b([\w'-]+) only\b"
     r"|(?:[,.|-] no|, not|\bexcl\w*\.?|\bexcept|\bunless) ([^,.;!?|()]+)"
@@ -44,25 +41,21 @@ def blemishes(draft: str, line: str, mask: Mask, lexicon: Lexicon) -> Iterator[s
 
 def _is_near_copy(draft: str, line: str) -> bool:
     """The same words but for small ones, or the draft merely cut short."""
-    return gist(draft) == gist(line) or f" {wording(line)} " in f" {wording(draft)} "
+    before, after = ([w for w in words(text) if w not in SMALL_WORDS] for text in (draft, line))
+    return before == after or f" {wording(line)} " in f" {wording(draft)} "
 
 
 def _lost_conditions(draft: str, line: str) -> Iterator[str]:
     """Asides and restrictions of which the line keeps under half. The model likes to cut them."""
-    kept = gist(line)
     for match in _CONDITION.finditer(draft):
-        needed = gist(match[match.lastindex or 0])
-        if 2 * sum(word in kept for word in needed) < len(needed):
+        condition = match[match.lastindex or 0]
+        if 2 * len(lost_words(condition, line)) > len(gist(condition)):
             yield match[0].strip(" ,.|-")
-
-
-def gist(text: str) -> list[str]:
-    return [stem(word) for word in words(text) if word not in _SMALL_WORDS]
 
 
 def _repeats(text: str) -> Counter[str]:
     tokens = words(text)
-    singles = [word for word in tokens if word not in _SMALL_WORDS]
+    singles = [word for word in tokens if word not in SMALL_WORDS]
     spelling = {stem(word): word for word in singles}
     units = Counter(
         [spelling[stem(word)] for word in singles] + list(map(" ".join, pairwise(tokens)))

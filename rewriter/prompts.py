@@ -17,6 +17,7 @@ from sentencepiece import SentencePieceProcessor
 
 from data.emotions import Emotion
 from data.text import is_draft_with_hook
+from rewriter.gist import lost_words
 
 END = "</s>"
 SENDABLE, UNSENDABLE = "▁yes", "▁no"
@@ -28,10 +29,14 @@ EMOTION_TOKENS = {emotion: f"▁{emotion}" for emotion in Emotion} | {
 
 
 class Shape(StrEnum):
-    """Left to itself, beam search copies the draft behind a hook, so the shape is asked for."""
+    """How far a rewrite strays. Asking for each in turn gives both safe lines and bold ones."""
 
     HOOK = "+"
-    RECAST = ":"
+    """The draft whole, with something attached."""
+    REWORD = "="
+    """Every word that matters kept, in a new sentence."""
+    TRIM = ":"
+    """Some of the draft's words cut or replaced."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,9 @@ class Style:
 
     @classmethod
     def of(cls, draft: str, line: str, emotions: tuple[Emotion, ...]) -> Self:
-        return cls(emotions, Shape.HOOK if is_draft_with_hook(draft, line) else Shape.RECAST)
+        if is_draft_with_hook(draft, line):
+            return cls(emotions, Shape.HOOK)
+        return cls(emotions, Shape.TRIM if lost_words(draft, line) else Shape.REWORD)
 
     @property
     def tokens(self) -> list[str]:

@@ -55,10 +55,10 @@ class Search:
             blends = [(emotion,) for emotion in fitting if emotion in self._allowed]
         first = blends if asked else blends[:_FIRST_EMOTIONS]
         beams = max(3, _LINES_A_PASS // len(first))
-        yield [Style(blend, Shape.RECAST) for blend in first], beams
+        yield [Style(blend, Shape.REWORD) for blend in first], beams
         hooks = [Style(blend, Shape.HOOK) for blend in first]
         yield (
-            [*(Style(blend, Shape.RECAST) for blend in blends[len(first) :]), *hooks],
+            [*(Style(blend, Shape.REWORD) for blend in blends[len(first) :]), *hooks],
             max(2, beams // 2),
         )
 

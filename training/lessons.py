@@ -1,5 +1,6 @@
 """What each model is shown of the corpus: all of it for the starter, a sample as replay."""
 
+import math
 import random
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,24 +10,23 @@ from rewriter.lexicon import Lexicon
 from safety_filter.exact import exact_faults
 from safety_filter.verdicts import Label, Rewrite
 from training.classifier import Labelled
-from training.corpus import Family
+from training.corpus import Family, Line
 
 # The exact checks run first, so the classifier needs few of the faults that they catch.
 _EXACT_FAULTS_SHOWN = 0.25
 _COPIES_SHOWN = 0.04
 
 
-def for_imitation(families: Sequence[Family]) -> list[Family]:
-    """Without the lines that the filter would never let out."""
+def for_imitation(families: Sequence[Family], most_growth: float = math.inf) -> list[Family]:
+    """Without the lines that the filter would never let out, or that pad a draft with no brief."""
+
+    def worth_imitating(family: Family, line: Line) -> bool:
+        padded = not family.brief and len(line.text) - len(family.draft) > most_growth
+        rewrite = Rewrite(family.draft, line.text, family.brief)
+        return line.label is Label.OK and not padded and not exact_faults(rewrite)
+
     return [
-        replace(
-            family,
-            lines=tuple(
-                line
-                for line in family.sendable_only().lines
-                if not exact_faults(Rewrite(family.draft, line.text, family.brief))
-            ),
-        )
+        replace(family, lines=tuple(line for line in family.lines if worth_imitating(family, line)))
         for family in families
     ]
 

@@ -31,7 +31,7 @@ def practise(
     search = Search(request, models)
     fitting = models.generator.fitting_emotions(search.mask)
     emotions = [*rng.sample(fitting[:8], 5), rng.choice(fitting[8:])]
-    shapes = rng.choices([Shape.RECAST, Shape.HOOK], weights=[6, 1], k=len(emotions))
+    shapes = rng.choices([Shape.REWORD, Shape.HOOK, Shape.TRIM], weights=[3, 2, 1], k=len(emotions))
     styles = [Style((emotion,), shape) for emotion, shape in zip(emotions, shapes, strict=True)]
     screened = list(search.screen(models.generator.propose(search.mask, styles, beams=2)).items())
     for line, proposal in rng.sample(screened, min(len(screened), _LINES_A_DRAFT)):

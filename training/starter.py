@@ -29,7 +29,7 @@ from training.tagger import train_tagger
 _FAULT_LIMIT, _OFFENCE_LIMIT = 0.4, 0.8
 # For each round: the learning rate, the written families and the judged lines.
 _ROUNDS = {
-    1: (6e-4, ["more_briefs", "more_stacked_*"], ["round_1"]),
+    1: (6e-4, ["more_briefs", "more_stacked_[abd]"], ["round_1"]),
 }
 
 
@@ -72,6 +72,6 @@ def imitate_corpus(recipe: Recipe, folder: Path) -> Fitted:
 def learn_from_round(recipe: Recipe, folder: Path, number: int) -> Fitted:
     """The model's own judged lines, beside the families written against that round's failures."""
     rate, written, judged = _ROUNDS[number]
-    imitate = for_imitation([family for part in written for family in recipe.written(part)])
+    imitate = for_imitation([f for part in written for f in recipe.written(part)], most_growth=14)
     own = [family for part in judged for family in recipe.judged(part)]
     return train_generator(folder, folder, recipe.schedule(rate, 4), imitate, own)

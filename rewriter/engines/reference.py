@@ -15,7 +15,7 @@ from safety_filter.adapters import best_device, load_adapter, load_base
 
 def merged_generator(adapter: Path) -> Any:
     model = load_base(T5ForConditionalGeneration, Pretrained.under(adapter))
-    # transformers 5 calls every T5 tied, flan-t5 included; converters go by that flag.
+    # transformers 5 calls every T5 tied, flan-t5 included, and peft then warns on merging.
     model.config.tie_word_embeddings = model.config.scale_decoder_outputs
     return load_adapter(model, adapter)
 

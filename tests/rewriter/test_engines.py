@@ -15,8 +15,8 @@ from rewriter.prompts import EMOTION_TOKENS, END, Prompter, Shape, Style
 ADAPTER = Bundle.starter(Settings()).generator
 DRAFT = "Save 20% on garden chairs through Friday"
 STYLES = [
-    Style((Emotion.CURIOSITY,), Shape.RECAST),
-    Style((Emotion.REGRET, Emotion.URGENCY), Shape.RECAST),
+    Style((Emotion.CURIOSITY,), Shape.REWORD),
+    Style((Emotion.REGRET, Emotion.URGENCY), Shape.REWORD),
 ]
 
 

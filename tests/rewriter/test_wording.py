@@ -79,5 +79,5 @@ def test_near_twins_are_not_both_chosen():
     "draft",
     ["Crème brûlée latte is back", "Cinco de Mayo tacos, $2", "Sale", "Villa Toscana: 20% off"],
 )
-def test_foreign_names_do_not_make_a_draft_foreign(draft):
-    assert is_english(draft)
+def test_foreign_names_do_not_make_a_draft_foreign(starter, draft):
+    assert is_english(draft, starter.generator.lexicon)

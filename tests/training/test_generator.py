@@ -31,7 +31,7 @@ def test_a_packed_line_scores_as_it_would_alone(tiny_recipe):
 def test_judged_lines_teach_a_preference_and_a_verdict(tiny_recipe, tmp_path):
     train_generator(tiny_recipe.generator, tmp_path, Schedule(1e-2, 1, epochs=120), [], [FAMILY])
     prompter = Prompter(tiny_recipe.generator.folder())
-    targets = [prompter.target(Style(LUCK, Shape.RECAST), line) for line in (GOOD, BAD)]
+    targets = [prompter.target(Style.of(FAMILY.draft, line, LUCK), line) for line in (GOOD, BAD)]
     good, bad = TransformersEngine(tmp_path).log_probabilities(
         prompter.source(FAMILY.draft), targets
     )
