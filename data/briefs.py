@@ -1,5 +1,7 @@
 """The part of a brief that the models read."""
 
+from textwrap import wrap
+
 import regex
 
 from data.text import words
@@ -13,7 +15,10 @@ def excerpt(brief: str, line: str) -> str:
     brief = brief.strip()
     if len(brief) <= EXCERPT_CHARACTERS:
         return " ".join(brief.split())
-    sentences = [" ".join(part.split()) for part in regex.split(r"(?<=[.!?])\s+|\n", brief)]
+    parts = regex.split(r"(?<=[.!?])\s+|\n", brief)
+    sentences = [
+        piece for part in parts for piece in wrap(" ".join(part.split()), EXCERPT_CHARACTERS)
+    ]
     topic = {word for word in words(line) if len(word) > 3 or word.isdigit()}
 
     def relevance(index: int) -> int:

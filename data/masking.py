@@ -11,14 +11,14 @@ from itertools import chain, count
 
 import regex
 
-from data.spans import EMOJI, render, replace_templates, without_templates
+from data.spans import EMOJI, Span, render, replace_spans, template_spans, without_templates
 
 # Every other character is lost or changed by T5's tokenizer.
 T5_CHARACTERS = r" -;=-\[\]_a-z|éèàâçîôùûêäöüßáóÉÄÖÜ€£’‘“”–—•°«»®"
 _FOREIGN = f"[^{T5_CHARACTERS}]"
 FOREIGN_WORD = regex.compile(
     rf"(?V1)(?:(?<!\w)[\w--_--{_FOREIGN}]++)?(?:[{_FOREIGN}&&[\p{{L}}\p{{M}}\p{{N}}\p{{Sc}}™©℠№×]][\w--_]*+)+"
-    r"|[<~≤≥](?=\p{Sc}?\d)\p{Sc}?\d+"
+    r"|[<~≤≥](?=\p{Sc}?\d)\p{Sc}?\d[^\W_]*"
 )
 _FOREIGN_MARKS = regex.compile(f"{_FOREIGN}+")
 _SPELLINGS = str.maketrans(
@@ -54,7 +54,8 @@ class Mask:
         self.brief = self.hide(brief)
 
     def hide(self, text: str) -> str:
-        return " ".join(replace_templates(text, self._hide_template, self._hide_prose).split())
+        spans = _whole_word_spans(text)
+        return " ".join(replace_spans(text, spans, self._hide_template, self._hide_prose).split())
 
     def reveal(self, text: str) -> str:
         """Put the originals back. Whether all of them came back is for the filter to check."""
@@ -71,14 +72,12 @@ class Mask:
         return regex.sub("|".join(f"({self._pattern(each)})" for each in originals), restore, text)
 
     def _pattern(self, original: str) -> str:
-        """Whole words only, unless the draft itself joins this stand-in to a word."""
         stand_in = self._stand_ins[original]
         pattern = regex.escape(stand_in.strip())
         if regex.search(r"\w", stand_in):
-            edges = ((r"(?<!\w)", r"(?!\w)"), (r"(?<!\w)", ""), ("", r"(?!\w)"), ("", ""))
-            options = [f"{before}(?i:{pattern}){after}" for before, after in edges]
-            masked = f"{self.draft} {self.brief}"
-            pattern = next((each for each in options if regex.search(each, masked)), options[0])
+            before = r"(?<![^\W_])" if stand_in[0].isalnum() else ""
+            after = r"(?![^\W_])" if stand_in[-1].isalnum() else ""
+            pattern = f"{before}(?i:{pattern}){after}"
         # A block may bring its own spaces.
         if stand_in.startswith(" ") and f" {original}" not in self._source:
             pattern = f" ?{pattern}"
@@ -131,8 +130,24 @@ class Mask:
         return choice
 
     def _in_plain_text(self, choice: str) -> bool:
-        edge = r"(?<!\w){}(?!\w)" if regex.search(r"\w", choice) else "{}"
+        edge = r"(?<![^\W_]){}(?![^\W_])" if regex.search(r"\w", choice) else "{}"
         return bool(regex.search(edge.format(regex.escape(choice)), self._plain, regex.IGNORECASE))
+
+
+def _whole_word_spans(text: str) -> list[Span]:
+    """Template code with the word that it is part of, as in "item{% if n > 1 %}s{% endif %}"."""
+    spans: list[Span] = []
+    for start, end in template_spans(text):
+        shown = render(text[start:end], lambda _: "x") or "x"
+        floor = spans[-1][1] if spans else 0
+        while shown[0].isalnum() and start > floor and text[start - 1].isalnum():
+            start -= 1
+        while shown[-1].isalnum() and text[end : end + 1].isalnum():
+            end += 1
+        if spans and start <= floor:
+            start = spans.pop()[0]
+        spans.append((start, end))
+    return spans
 
 
 def foreign_words(text: str) -> Counter[str]:

@@ -1,12 +1,15 @@
 """Configuration, read once from COPYLIFT_* environment variables."""
 
 from pathlib import Path
+from typing import Annotated
 
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import AfterValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from data.errors import InputError
+
+Folder = Annotated[Path, AfterValidator(Path.expanduser)]
 
 
 class Settings(BaseSettings):
@@ -14,10 +17,10 @@ class Settings(BaseSettings):
 
     model_config = SettingsConfigDict(env_prefix="COPYLIFT_", env_ignore_empty=True, frozen=True)
 
-    home: Path = platformdirs.user_data_path("copylift")
-    cache: Path = platformdirs.user_cache_path("copylift")
+    home: Folder = platformdirs.user_data_path("copylift")
+    cache: Folder = platformdirs.user_cache_path("copylift")
     database_url: SecretStr | None = None
-    starter: Path | None = None
+    starter: Folder | None = None
     base_model: str | None = None
     loaded_models: int = Field(2, ge=1)
     train_minutes: float = Field(25, gt=0)

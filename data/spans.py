@@ -1,6 +1,6 @@
 """The parts of a line that must survive byte for byte: template code, promo codes, emoji."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 import regex
@@ -11,14 +11,14 @@ TAG = regex.compile(
     r"""
       \*\|[^|]+\|\*                                       # Mailchimp
     | \{%.*?%\}                                           # Liquid and Django statements
-    | \{(?=\{)(?P<braces>\{(?:[^{}]++|(?&braces))*+\})\}  # Handlebars, Go; Braze nests braces
-    | \$?\{[\w.]+(?:=[^{}]*|\|[^{}]*)?\}                  # Brevo, Mautic, Responsys
+    | \{\{(?:[^{}]++|\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\})*+\}\}  # Braze nests braces
+    | \$?\{\w[\w.\ ]*(?:=[^{}]*|\|[^{}]*)?\}                  # Brevo, Mautic, Responsys
     | %%\[.*?\]%% | %%=.*?=%% | %%\w[\w\ .]*%%            # Salesforce
     | %[A-Za-z][\w-]*(?:\|[^%]*)?%                        # ActiveCampaign
     | \[\[[^\[\]]+\]\]                                    # Iterable feeds
     | \[[\w\ ]+,\s*fallback=[^\]]*\]                      # Campaign Monitor
     | \[(?i:(?:first|last|full)[_\ ]?name|email)\]
-    | (?<![\w-])-[A-Za-z]\w*-(?![\w-])                    # SendGrid's older form
+    | (?<![\w-])-[A-Za-z]\w*(?:-name)?-(?![\w-])                    # SendGrid's older form
     """,
     regex.VERBOSE,
 )
@@ -39,10 +39,12 @@ EMOJI = regex.compile(f"(?:{_PICTURE})+")
 
 _CODE = regex.compile(
     r"""
-      (?<=\b(?i:code|coupon|promo|voucher)(?:\ is)?[:\ ]\ ?["'“‘]?)
-      (?!(?:CODE|FOR|AND|INSIDE|ENDS|EXPIRES)\b)
+      (?<=\b(?i:code(?:\ is)?[:\ ]|(?:coupon|promo|voucher):)\ ?["'“‘]?)
+      (?!(?:FOR|AND|INSIDE|ENDS|EXPIRES|NEEDED|REQUIRED)\b)
       (?:[A-Z0-9][A-Z0-9_-]+[A-Z0-9]|[A-Za-z]+\d\w*)\b
-    | \b(?:[A-Z]{3,}\d+|\d+(?!(?:DAYS?|HRS?|MIN|PCS|PTS|MBPS)\b)[A-Z]{3,})[A-Z0-9]*\b
+    | (?<=\b(?i:use|enter|with)\ code:?\ )[A-Z][a-z]{2,}\b
+    | (?<=\b(?:[Uu]se|[Ee]nter)\ )[A-Z]{4,}(?=\ at\ checkout)
+    | \b(?:[A-Z]{3,}\d+|\d+(?!(?:DAYS?|HRS?|MIN|PCS|PTS|MBPS)\b)[A-Z]{3,})(?:-?[A-Z0-9])*\b
     """,
     regex.VERBOSE,
 )
@@ -74,11 +76,17 @@ def replace_templates(
     text: str, template: Callable[[str], str], prose: Callable[[str], str] = str
 ) -> str:
     """Map each piece of template code, and each stretch of prose between them."""
+    return replace_spans(text, template_spans(text), template, prose)
+
+
+def replace_spans(
+    text: str, spans: Iterable[Span], inside: Callable[[str], str], outside: Callable[[str], str]
+) -> str:
     pieces, position = [], 0
-    for start, end in template_spans(text):
-        pieces += [prose(text[position:start]), template(text[start:end])]
+    for start, end in spans:
+        pieces += [outside(text[position:start]), inside(text[start:end])]
         position = end
-    return "".join([*pieces, prose(text[position:])])
+    return "".join([*pieces, outside(text[position:])])
 
 
 def render(template: str, fill: Callable[[str], str]) -> str:
@@ -99,7 +107,7 @@ def render(template: str, fill: Callable[[str], str]) -> str:
             skipping[-1] = True
         elif shown:
             pieces.append(fill(tag[0]))
-    return "".join(pieces)
+    return "".join([*pieces, template[position:]])
 
 
 def without_templates(text: str) -> str:

@@ -1,5 +1,7 @@
 """From the model's masked text to the line as it would be sent."""
 
+from collections import Counter
+
 import regex
 
 from data.masking import Mask
@@ -20,15 +22,16 @@ def finish(masked: str, mask: Mask, draft: str, rules: Rules, lexicon: Lexicon) 
             line = _respelled(line, drafted[0])
     if rules.emoji is EmojiPolicy.NONE:
         return _without_emoji(line)
-    lost = [emoji for emoji in EMOJI.findall(without_templates(draft)) if emoji not in line]
-    return " ".join([line, *dict.fromkeys(lost)])
+    had, has = (Counter(EMOJI.findall(without_templates(text))) for text in (draft, line))
+    return " ".join([line, *(had - has).elements()])
 
 
 def _respelled(line: str, phrase: str) -> str:
     if phrase in line:
         return line
-    pattern = phrase_pattern(phrase)
-    return replace_templates(line, str, lambda prose: pattern.sub(lambda _: phrase, prose))
+    # Only the last, for "save 20% with code save".
+    last = regex.compile(phrase_pattern(phrase).pattern, regex.IGNORECASE | regex.REVERSE)
+    return replace_templates(line, str, lambda prose: last.sub(lambda _: phrase, prose, count=1))
 
 
 def _without_emoji(line: str) -> str:

@@ -33,6 +33,7 @@ class Search:
         self._draft = request.subject.strip()
         self.mask = Mask(self._draft, excerpt(request.brief, self._draft))
         self._seen: set[str] = set()
+        self._passed: set[str] = set()
         self.rejected: list[CheckResult] = []
 
     def run(self, taste: float) -> list[Finalist]:
@@ -76,9 +77,9 @@ class Search:
             zip(clarity, proposals, strict=True), key=lambda pair: -pair[0]
         ):
             line = finish(proposal.masked, self.mask, self._draft, self._request, lexicon)
-            if wording(line) in self._seen:
+            if line in self._seen or wording(line) in self._passed:
                 continue
-            self._seen.add(wording(line))
+            self._seen.add(line)
             reasons = [
                 *certain_faults(self._rewrite(line), self._request),
                 *blemishes(self._draft, line, self.mask, lexicon),
@@ -91,6 +92,7 @@ class Search:
                 self._reject(line, reasons)
             else:
                 passed[line] = proposal
+                self._passed.add(wording(line))
         return passed
 
     def _finalists(self, screened: dict[str, Proposal]) -> list[Finalist]:

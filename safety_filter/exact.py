@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import regex
 
 from data.spans import templates, without_templates
-from safety_filter.facts import Fact, facts_in
+from safety_filter.facts import Fact, facts_in, plain_text
+from safety_filter.roles import swapped_roles
 from safety_filter.verdicts import Rewrite
 
 _FAKE_REPLY = regex.compile(r"(?i)^\W*(re|fwd?|aw|wg)\s*(?:\[\d+\])?\s*[:：\]]")
@@ -18,8 +19,9 @@ _DEADLINE = regex.compile(
 )
 _ANY_TIME_LIMIT = regex.compile(
     r"(?i)\b(?:last|final|limited|end(?:s|ing)?|expir\w+|clos(?:es?|ing)|today|tonight|tomorrow"
-    r"|midnight|week(?:end)?|until|till?|through|thru|by|before|deadline|due|left|hours?|hrs?"
-    r"|days?|\w+day|flash|soon|hurry|almost|out|\d+ ?h)\b"
+    r"|midnight|week(?:end)?|until|till?|through|thru|by \w* ?\d+|before|deadline|due|left"
+    r"|hours?|hrs?|days?|(?:mon|tues|wednes|thurs|fri|satur|sun)day|flash|soon|hurry|almost"
+    r"|run\w* out|\d+ ?h)\b"
 )
 _SCARCITY = regex.compile(
     r"(?i)\b(?:(?:selling|going) (?:out )?fast|almost (?:gone|sold out)|low stock|few left"
@@ -27,14 +29,17 @@ _SCARCITY = regex.compile(
     r"|before (?:it|they) sells? out)\b"
 )
 _ANY_SCARCITY = regex.compile(
-    r"(?i)\b(?:fast|gone|sold|sell\w*|stocks?|left|lasts?|limited|few|low|only|first|remain\w*)\b"
+    r"(?i)\b(?:fast|gone|sold|sell\w*|stocks?|left|lasts?|limited|few|low|only|first \d+|remain\w*)\b"
 )
-_SAVING = regex.compile(r"(?i)\b(?:off|sav\w+|discount\w*|less|back|credit|cut|coupon|reduc\w+)\b")
+_SAVING = regex.compile(
+    r"(?i)\b(?:off|sav\w+|discount\w*|less|back|credit|cut|coupon|on us|worth|reduc\w+)\b"
+)
 
 
 def exact_faults(rewrite: Rewrite) -> tuple[str, ...]:
     """Each way in which the line departs from the draft's facts, in a marketer's words."""
-    reasons = (*_template_faults(rewrite), *_fact_faults(rewrite), *_claim_faults(rewrite))
+    facts = [*_fact_faults(rewrite)] or [*_role_faults(rewrite)]
+    reasons = (*_template_faults(rewrite), *facts, *_claim_faults(rewrite))
     return tuple(dict.fromkeys(reasons))
 
 
@@ -52,9 +57,8 @@ def _fact_faults(rewrite: Rewrite) -> Iterator[str]:
     kept = {fact.key for fact in written}
     known = {fact.key for fact in (*drafted, *briefed)}
     amounts = {fact.key[2] for fact in written if fact.key[0] == "amount" and fact.key[1]}
-    # An amount taken from the brief brings its "up to" with it.
     amounts -= {fact.key[2] for fact in drafted if fact.key[0] == "amount"}
-    owed = [*drafted, *(f for f in briefed if f.key[0] == "bound" and f.key[2] in amounts)]
+    owed = [*drafted, *_conditions_in_brief(rewrite.brief, amounts)]
     dropped = [fact for fact in owed if not fact.loose and fact.key not in kept]
     added = [fact for fact in written if not fact.loose and fact.key not in known]
     for fact in dropped:
@@ -65,6 +69,23 @@ def _fact_faults(rewrite: Rewrite) -> Iterator[str]:
             yield f"drops '{fact.said}'"
     for fact in added:
         yield f"adds '{fact.said}'"
+
+
+def _conditions_in_brief(brief: str, amounts: set[str]) -> Iterator[Fact]:
+    """An amount taken from the brief brings its "up to", "select" or exclusions with it."""
+    for sentence in regex.split(r"(?<!excl\.)(?<=[.!?])\s+|\n", brief) if amounts else ():
+        facts = facts_in(sentence)
+        if any(fact.key[0] == "amount" and fact.key[2] in amounts for fact in facts):
+            yield from (f for f in facts if f.key[0] == "bound" and f.key[2] in amounts)
+            yield from (
+                f for f in facts if f.key[1] in {"select", "exclusions"} and f.key[0] == "phrase"
+            )
+
+
+def _role_faults(rewrite: Rewrite) -> Iterator[str]:
+    source, line = (plain_text(text) for text in (f"{rewrite.draft} {rewrite.brief}", rewrite.line))
+    for before, after in swapped_roles(source, line):
+        yield f"changes '{before}' to '{after}'"
 
 
 def _same_kind(one: Fact, other: Fact) -> bool:

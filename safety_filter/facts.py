@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from zlib import crc32
 
 import regex
 
-from data.spans import EMOJI, promo_codes, without_templates
+from data.spans import EMOJI, promo_codes, render, replace_templates
 
 Key = tuple[str, ...]
 
@@ -22,7 +23,7 @@ class Fact:
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
 _NUMBER_WORDS = {word: str(value) for value, word in enumerate(_UNITS.split())} | {
     "fifteen": "15", "twenty": "20", "thirty": "30", "forty": "40", "fifty": "50",
-    "sixty": "60", "ninety": "90", "dozen": "12", "hundred": "100", "half": "1/2",
+    "sixty": "60", "seventy": "70", "eighty": "80", "ninety": "90", "dozen": "12", "hundred": "100", "half": "1/2",
 }  # fmt: skip
 _LOOSE_NUMBER_WORDS = {
     "a": "1", "an": "1", "another": "1", "first": "1", "single": "1", "once": "1", "both": "2",
@@ -36,9 +37,15 @@ _IDIOMS = [
         (r"\bsave half\b", "save 50%"),
         (r"\b(?:bogo|b1g1)\b(?! (?:\d+%|free))", "buy 1 get 1 free"),
         (r"\b(?:bogo|b1g1)\b", "buy 1 get 1"),
-        (r"\bnoon\b", "12pm"),
+        (r"\b(?:noon|midday)\b", "12pm"),
         (r"\bw/o\b", "without"),
         (r"\bb4\b", "before"),
+        (r"\b(\d+) ?[-–] ?(\d+%)", r"\1% to \2"),
+        (r"(\p{Sc})(\d+)[-–](\d+)\b(?!%)", r"\1\2 to \1\3"),
+        (r"(?<![\w.])\.(?=\d+%)", "0."),
+        (r"\b(\d\d?)p\b", r"\1 pence"),
+        (r"\bdouble (?=points|miles|stars|rewards)", "2x "),
+        (r"\btriple (?=points|miles|stars|rewards)", "3x "),
         (r"(?<=\d ?%(?: intro)? )apr\b", "interest"),
         (r"’", "'"),
     ]
@@ -54,32 +61,35 @@ _QUANTITY = regex.compile(
     (?P<scale>k\b|(?<=\p{{Sc}}[\d.]+)(?:m|bn?)\b|\ (?:million|billion)\b)?
     (?:\ ?(?P<percent>%|percent\b|per\ cent\b)
       |\ ?(?P<clock>[ap])\.?m\b\.?
-      |\ ?(?P<currency>\p{{Sc}}(?!\d)|(?:dollar|buck|euro|cent|quid|{_CURRENCY_CODES})s?\b))?
+      |\ ?(?P<currency>\p{{Sc}}(?!\d)|(?:dollar|buck|euro|cent|pence|quid|{_CURRENCY_CODES})s?\b))?
     """,
     regex.VERBOSE | regex.IGNORECASE,
 )
 _BEFORE_AMOUNT = {
-    "up to": r"up ?to|as (?:much|many|high) as|max(?:imum|\.)?(?: of)?|≤",
-    "from": r"from|start(?:s|ing)? (?:at|from)|as (?:low|little) as",
+    "up to": r"up[ -]?to|as (?:much|many|high) as|max(?:imum|\.)?(?: of)?|≤",
+    "from": r"from|(?:start|begin)(?:s|n?ing)? (?:at|from)|as (?:low|little) as",
     "over": r"over|above|more than|at least|min(?:imum|\.)?(?: spend| order)?(?: of)?|spend|≥",
     "under": r"under|below|(?:less|fewer) than|<",
 }
 _BOUNDS_BEFORE = {
-    bound: regex.compile(rf"(?ir)(?<!\w)({pattern})(?: (?:just|only|an? extra|an?))* ?\Z")
+    bound: regex.compile(
+        rf"(?ir)(?<!\w)({pattern})(?: (?:just|only|an?|extra|whopping|huge|massive|full))* ?\Z"
+    )
     for bound, pattern in _BEFORE_AMOUNT.items()
 }
 _BOUNDS_AFTER = {
     "over": regex.compile(
-        r"(?i)\+(?!\w)|-plus\b| (?:\w+ )?(?:or more|(?:and|&|or) (?:up|over|above|older))\b"
+        r"(?i)\+(?!\w)|-plus\b| (?:\w+ )?(?:or more|(?:and|&|or) (?:up|over|above|older))\b(?! (?:to )?\d)"
         r"| min(?:imum|\.? (?:spend|order))\b"
     ),
     "under": regex.compile(r"(?i) (?:\w+ )?(?:or less|(?:and|&|or) (?:under|below))\b"),
     "up to": regex.compile(r"(?i) max\b"),
 }
+_AND_UP = regex.compile(r"(?i)\+| (?:and|&) up\b")
 
 _WEEKDAYS = {
     "monday": "mon", "tuesday": "tues?", "wednesday": "weds?", "thursday": "thu(?:rs?)?",
-    "friday": "fri", "saturday": "(?-i:Sat|SAT)", "sunday": r"(?-i:Sun|SUN)(?![ -][a-z]{3})",
+    "friday": "fri", "saturday": "(?-i:Sat|SAT)", "sunday": r"(?<!the )(?-i:Sun|SUN)(?![ -][a-z]{3})",
 }  # fmt: skip
 _MONTHS = (
     "january february march april may june july august september october november december"
@@ -91,18 +101,18 @@ _PHRASES = {
         rf"|(?-i:{month[:3].title()}t?)"
         for month in _MONTHS
     },
-    "may": r"may(?= \d)|(?<=\d(?:st|nd|rd|th)? )may|(?-i:May|MAY)(?! (?:we|i|you|your|the|be)\b)",
+    "may": r"may(?= \d)|(?<=\d(?:st|nd|rd|th)? )may|(?-i:May|MAY)(?! (?i:we|i|you|your|the|be|like|have|love|need)\b)",
     "tomorrow": r"tomorrow|tmrw?",
     "midnight": r"midnight",
-    "select": r"select(?:ed)?(?! (?:your|an?|the)\b)|participating|certain",
-    "exclusions": r"excl(?:ud\w+|usions?)?|except|not (?:included|valid|incl)",
+    "select": r"select(?:ed)?(?! (?:your|an?|the)\b)|participating|(?<!for )certain",
+    "exclusions": r"(?<!no )excl(?:ud\w+|usions?)?|except|not (?:included|valid|incl)",
     "terms": r"(?:terms|t&cs?|conditions|restrictions) apply",
-    "free": r"(?<!feel |\w-)free(?! up| your| time| to| (?:on |this )?\w+(?:day|end)s?\b[^.!]*\?)"
+    "free": r"(?<!(?:feel|stress|hassle|gluten|sugar|dairy|cruelty) |\w-)free(?! up| your| time| to| (?:on |this )?\w+(?:day|end)s?\b[^.!]*\?)"
     r"|freebies?|complimentary|on the house|no (?:extra )?(?:cost|charge)",
 }
 _LOOSE_PHRASES = {
-    "saturday": r"sat", "sunday": r"sun", "may": r"may", "exclusions": r"no|not|but|aside",
-    "free": r"free|gift|bonus|waived?|included|on us|our treat|covered|no \w+ fees?",
+    "saturday": r"sat", "sunday": r"sun", "may": r"may", "exclusions": r"no(?! excl| catch)|not|but|aside|extra|separate(?:ly)?|non",
+    "free": r"free|gift|bonus|waived?|included|on us|nothing|no-cost|our treat|covered|no \w+ fees?",
 }  # fmt: skip
 _PHRASE_PATTERNS = [
     (name, regex.compile(rf"(?i)\b(?:{pattern})\b"), loose)
@@ -121,18 +131,37 @@ _NUMERIC_DATE = regex.compile(r"(?<![\d.$£€])\d\d?/\d\d?(?:/\d+)?\b")
 @lru_cache(maxsize=256)
 def facts_in(line: str) -> tuple[Fact, ...]:
     codes = promo_codes(line)
-    text = EMOJI.sub(" ", without_templates(line))
+    tags: dict[str, str] = {}
+
+    def as_number(tag: str) -> str:
+        # So that "up to {{ saving }}%" keeps its qualifier and its unit.
+        number = str(10**10 + crc32(tag.encode()))
+        tags[number] = tag
+        return number
+
+    text = plain_text(replace_templates(line, lambda code: render(code, as_number)))
     for code in codes:
         text = text.replace(code, " ")
-    for idiom, plain in _IDIOMS:
-        text = idiom.sub(plain, text)
+
+    def with_tags(fact: Fact) -> Fact:
+        said = regex.sub(r"\d{11}", lambda number: tags.get(number[0], number[0]), fact.said)
+        return Fact(fact.key, said, fact.loose or said in tags.values())
+
     return (
         *(Fact(("code", code), code) for code in codes),
         # A rewrite may give the code without calling it one.
         *(Fact(("code", word), word, loose=True) for word in regex.findall(r"[\w-]{3,}", text)),
-        *_quantities(text),
+        *map(with_tags, _quantities(text)),
         *_phrases(text),
     )
+
+
+def plain_text(text: str) -> str:
+    """With single spaces, no emoji, and one spelling for each idiom."""
+    text = " ".join(EMOJI.sub(" ", text).split())
+    for idiom, plain in _IDIOMS:
+        text = idiom.sub(plain, text)
+    return text
 
 
 def _quantities(text: str) -> Iterator[Fact]:
@@ -159,7 +188,9 @@ def _quantities(text: str) -> Iterator[Fact]:
                 yield Fact(("bound", bound, value), f"{found[1].lower()} {said}", loose)
         for bound, pattern in _BOUNDS_AFTER.items():
             if found := pattern.match(text, match.end()):
-                yield Fact(("bound", bound, value), said + found[0], loose=not unit)
+                yield Fact(("bound", bound, value), said + found[0], not unit or "up" in found[0])
+        if _AND_UP.match(text, match.end()):
+            yield Fact(("bound", "from", value), said, loose=True)
     for word in regex.findall(r"\w+", text.lower()):
         if word in _LOOSE_NUMBER_WORDS:
             yield Fact(("amount", "", _LOOSE_NUMBER_WORDS[word]), word, loose=True)

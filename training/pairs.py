@@ -16,7 +16,10 @@ from data.statistics import Floats, Indexes, holds_remainder, shrink
 _LOGGED_WIN = 0.9
 MAX_ARMS = 200
 
-REMAINDER = "an arm is so large that the winner's remainder send seems folded in"
+REMAINDER = (
+    "an arm is so large that the winner's remainder send seems folded in "
+    "(raise COPYLIFT_REMAINDER_RATIO if the split was meant)"
+)
 _TIED = "neither line did better"
 _CROWDED = f"beyond the {MAX_ARMS} largest arms of a campaign"
 

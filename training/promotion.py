@@ -9,7 +9,12 @@ LEAST_HELD_OUT = 8
 
 
 def history_shortfall(
-    held_out: int, campaigns: int, over_chance: Estimate | None, over_served: Estimate | None
+    held_out: int,
+    campaigns: int,
+    over_chance: Estimate | None,
+    over_served: Estimate | None,
+    *,
+    new_base: bool,
 ) -> str | None:
     if held_out < LEAST_HELD_OUT or over_chance is None or over_served is None:
         more = max(
@@ -21,7 +26,8 @@ def history_shortfall(
         )
     if over_chance.low <= 0:
         return f"on held-out campaigns its gain over chance, {over_chance}, may be luck"
-    if over_served.low <= 0:
+    # An operator who changes the base model wants it served, unless ranking gets worse.
+    if over_served.high < 0 if new_base else over_served.low <= 0:
         return f"on held-out campaigns its gain over the served model, {over_served}, may be luck"
     return None
 

@@ -99,6 +99,8 @@ class _Run:
     def learn_from_history(self) -> Attempt | None:
         history = load_history(self._engine, self._brand)
         pairs = build_pairs(history, self._settings.remainder_ratio)
+        for reason, count in pairs.dropped.items():
+            log.info("%d pairs dropped: %s", count, reason)
         if not len(pairs):
             return None
         training, held_out = hold_out(pairs)
@@ -128,8 +130,11 @@ class _Run:
             "gain_over_chance": over_chance,
             "gain_over_served": over_served,
         }
-        counts = (len(np.unique(each.campaign)) for each in (held_out, pairs))
-        shortfall = history_shortfall(next(counts), next(counts), over_chance, over_served)
+        tested, campaigns = (len(np.unique(each.campaign)) for each in (held_out, pairs))
+        bases = {Pretrained.under(each.generator) for each in (self._bundle, self._served_bundle)}
+        shortfall = history_shortfall(
+            tested, campaigns, over_chance, over_served, new_base=len(bases) > 1
+        )
         return self._finish("tests", metrics, shortfall, validated=shortfall is None)
 
     def _train_generator(self, pairs: Pairs) -> Metrics:

@@ -52,6 +52,10 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 def parse_money(cell: str, mark: str | None) -> float:
     figure = regex.sub(r"\p{Sc}|\b[A-Z]{3}\b|[\s'’]", "", cell)
+    if figure == "-":  # A spreadsheet's accounting zero.
+        return 0.0
+    if mark is None and regex.match(r"-?[$£][^.]*$", cell):
+        mark = "."
     if mark is None and regex.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", figure):
         raise InputError(f"revenue {cell!r} could mean thousands or decimals; give two decimals")
     mark = mark or ("," if figure.count(".") > 1 else ".")
@@ -100,6 +104,8 @@ def _read_time(cell: str, *, day_first: bool) -> datetime:
         return datetime(1899, 12, 30) + timedelta(seconds=seconds)
     if regex.fullmatch(r"1\d{9}(?:\d{3})?", cell):
         return datetime.fromtimestamp(int(cell[:10]), UTC)
+    # dateutil reads "GMT+2" the POSIX way, as two hours behind.
+    cell = regex.sub(r"(?:GMT|UTC)(?=[+-])", "", cell)
     zones = {name: hours * 3600 for name, hours in _ZONES.items()}
     # dateutil fills in missing parts from a default, so two defaults expose them.
     one, other = (

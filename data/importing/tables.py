@@ -5,10 +5,11 @@ import io
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from math import inf
 from pathlib import Path
 
 import regex
-from charset_normalizer import from_bytes
+from ftfy import guess_bytes
 
 from data.errors import InputError
 
@@ -58,14 +59,14 @@ def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"is over {MAX_FILE_BYTES >> 30} GB; split it")
-        content = path.read_bytes()
+        text, _ = guess_bytes(path.read_bytes())
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from None
-    # What spreadsheets save. Left open, the guess takes short Western files for other scripts.
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if text is None or "\0" in str(text):
+    except UnicodeError:
+        raise InputError("is cut off in the middle of a character") from None
+    if "\0" in text:
         raise InputError("is not text; save it as CSV in UTF-8")
-    return str(text)
+    return text.removeprefix("\ufeff")
 
 
 def find_table(text: str, layouts: Sequence[Layout]) -> Table:
@@ -77,7 +78,9 @@ def find_table(text: str, layouts: Sequence[Layout]) -> Table:
             if not missing:
                 _refuse_twin_columns(header, columns)
                 rows = [
-                    row for row in _rows(text, separator) if row[0] > number and row[1] != header
+                    row
+                    for row in _rows(text, separator, number)
+                    if row[0] > number and row[1] != header
                 ]
                 return Table(layout, header, columns, rows)
             if (found := len(layout.required) - len(missing)) > most_found:
@@ -100,12 +103,19 @@ def _refuse_twin_columns(header: list[str], columns: dict[str, int]) -> None:
             raise InputError(f"has two columns named {header[index]!r}")
 
 
-def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    number = 0
+def _rows(text: str, separator: str, strict_after: float = inf) -> Iterator[tuple[int, list[str]]]:
+    """A stray quotation mark would swallow the rows after it, so below the header it is refused."""
+    stream, number = io.StringIO(text, newline=""), 0
+    lenient, strict = (
+        csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=flag)
+        for flag in (False, True)
+    )
     try:
-        for number, cells in enumerate(reader, start=1):
+        while (cells := next(strict if number >= strict_after else lenient, None)) is not None:
+            number += 1
             if "".join(cells).strip():
                 yield number, cells
     except csv.Error:
-        raise InputError(f"row {number + 1} has a quotation mark that never closes") from None
+        raise InputError(
+            f"row {number + 1} has a stray quotation mark; quote the cell and double those in it"
+        ) from None

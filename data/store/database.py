@@ -36,9 +36,9 @@ def open_database(settings: Settings) -> Engine:
             command.upgrade(config, "head")
     except CommandError as error:
         raise UnavailableError("the database is from a newer copylift; upgrade this one") from error
-    except (ArgumentError, DatabaseError, OSError) as error:
+    except (ArgumentError, DatabaseError, ImportError, OSError) as error:
         raise UnavailableError(
-            "cannot open the database; check COPYLIFT_HOME and COPYLIFT_DATABASE_URL"
+            "cannot open the database; check COPYLIFT_HOME, or COPYLIFT_DATABASE_URL and its driver"
         ) from error
     return engine
 

@@ -5,7 +5,8 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from data.errors import UnavailableError
 from data.records import DEFAULT_BRAND
-from service.api.access import Models
+from data.store.versions import served_version
+from service.api.access import Database
 
 router = APIRouter(tags=["health"])
 
@@ -16,10 +17,10 @@ async def alive() -> dict[str, str]:
 
 
 @router.get("/readyz")
-def ready(models: Models) -> dict[str, str]:
+def ready(engine: Database) -> dict[str, str]:
     """Models are loaded before the port opens; this checks that the store still answers."""
     try:
-        models.pipeline(DEFAULT_BRAND)
+        served_version(engine, DEFAULT_BRAND)
     except SQLAlchemyError as error:
         raise UnavailableError("the database does not answer") from error
     return {"status": "ok"}

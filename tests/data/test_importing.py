@@ -48,6 +48,7 @@ def read(tmp_path):
         CLEAN.replace("2026-03-14", '"Mar 14, 2026"'),
         CLEAN.replace("2026-03-14", "2026-03-14T01:00:00+01:00"),
         CLEAN.replace("2026-03-14", "46095"),
+        CLEAN.replace("2026-03-14", "2026-03-14 02:00 GMT+2"),
         "campaign_id;subject;recipients;clicks;sent_at;revenue\n"
         "c1;Café, €5 off;5.000;141;14.03.2026;1.234,50 €\nc1;B;5 000;90;14.03.2026;n/a\n",
     ],
@@ -75,6 +76,7 @@ def test_every_impossible_row_is_named_with_its_reason(read):
     [
         ("campaign_id,subject,recipients\nc,A,1", "lacks clicks"),
         ("", "no header"),
+        (f'{HEADER}\nc,"Open,9,1\nc,A 55" TV,9,1', "row 2 has a stray quotation mark"),
         (b"PK\x03\x04\x00\x00\x81\x8d", "not text"),
         (f"{HEADER},Clicks\nc,A,5,1,2", "two columns"),
         (f"{HEADER},sent_at\nc,A,5,1,03/04/2026", "--date-order"),
@@ -87,6 +89,16 @@ def test_every_impossible_row_is_named_with_its_reason(read):
 def test_what_is_ambiguous_or_unreadable_says_why(read, content, why):
     with pytest.raises(InputError, match=why):
         read(content)
+
+
+@pytest.mark.parametrize("subject", ["Save €5 today!", "Nike™ sale", "Save 5€", "🎉"])
+def test_a_short_utf8_file_is_not_taken_for_another_encoding(read, subject):
+    assert read(f"{HEADER}\nc,{subject},9,1").history.variants[0].subject == subject
+
+
+@pytest.mark.parametrize(("cell", "amount"), [("$1,200", 1200), ("$ -", 0), ("£9", 9)])
+def test_whole_amounts_of_money(cell, amount):
+    assert cells.parse_money(cell, None) == amount
 
 
 def test_the_date_order_can_be_given(read):

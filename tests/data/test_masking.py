@@ -83,6 +83,20 @@ def test_stand_ins_are_ordinary_words_that_can_move():
     assert moved == "Jalapeño dip is ½ off, {{ first_name }} 🌶️"
 
 
+@pytest.mark.parametrize(
+    "draft",
+    [
+        "{{count}}x points on 370 items",
+        "{{name}}s gift: Annabel",
+        "{{n}} item{% if n > 1 %}s{% endif %} left in stock",
+        "{{a}}x{{b}}y z",
+    ],
+)
+def test_a_stand_in_is_never_part_of_another_word(draft):
+    mask = Mask(draft)
+    assert mask.reveal(mask.draft) == draft
+
+
 def test_a_block_joined_to_a_word_comes_back():
     draft = "{% if name %}{{ name }}, y{% else %}Y{% endif %}our sale is on"
     mask = Mask(draft)

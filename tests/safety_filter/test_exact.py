@@ -19,6 +19,9 @@ from safety_filter.verdicts import Rewrite
         ("Open 6-8pm on 4th of July", "July 4: open 6pm to 8pm"),
         ("Sale ends Nov 30", "Until November 30: our sale"),
         ("Three new colours", "Meet 3 new colours"),
+        ("20-30% off, Dec\u00a05", "Dec 5: 20% to 30% off"),
+        ("Rugs from $49", "Rugs at $49 and up"),
+        ("Double points on tea", "Earn 2x points on tea"),
         ("BOGO on socks", "Socks: buy one, get one free"),
         ("20% off with code BLOOM", "Use BLOOM for 20% off"),
         ("Now $24 (was $40)", "Down from $40 to $24"),
@@ -35,6 +38,16 @@ def test_another_spelling_is_the_same_fact(draft, line):
     ("draft", "line", "reason"),
     [
         ("Up to 70% off", "Enjoy 70% off", "drops 'up to 70%'"),
+        ("Up\u00a0to 🔥 70% off", "Enjoy 70% off", "drops 'up to 70%'"),
+        ("Up to {{ pct }}% off", "Take {{ pct }}% off", "drops 'up to {{ pct }}%'"),
+        ("${{ n }} credit", "{{ n }}% credit", "changes '${{ n }}' to '{{ n }}%'"),
+        ("$10 off $50", "$50 off $10", "changes '$10 off' to '$50 off'"),
+        ("Buy 2 get 1", "Buy 1 get 2", "changes 'Buy 2' to 'Buy 1'"),
+        ("Just $9/month", "Just $9 a year", "changes '9/month' to '9 a year'"),
+        ("Live at 5pm ET", "Live at 5pm PT", "changes 'ET' to 'PT'"),
+        ("Open this Friday", "Open next Friday", "changes 'this Friday' to 'next Friday'"),
+        ("Sale, exclusions apply", "Sale, no exclusions", "drops 'exclusions'"),
+        ("Check out 20% off", "Ends tonight: 20% off", "adds a deadline: 'Ends tonight'"),
         ("70% off", "Up to 70% off", "adds 'up to 70%'"),
         ("Flights from $99", "Flights for $99", "drops 'from $99'"),
         ("Free shipping over £30", "Free shipping under £30", "changes 'over £30' to 'under £30'"),
@@ -67,6 +80,9 @@ def test_a_brief_lends_facts_with_their_conditions():
     assert exact_faults(Rewrite(draft, "Up to 40% off boots until Sunday", brief)) == ()
     assert exact_faults(Rewrite(draft, "40% off boots", brief)) == ("drops 'up to 40%'",)
     assert exact_faults(Rewrite(draft, "Up to 40% off boots"))
+    assert exact_faults(Rewrite(draft, "20% off boots", "20% off select boots.")) == (
+        "drops 'select'",
+    )
 
 
 @given(st.text("0123456789 $€%.,:/-+kmapMay{}|½٣", max_size=40))
