@@ -14,7 +14,7 @@ import regex
 from data.spans import EMOJI, Span, render, replace_spans, template_spans, without_templates
 
 # Every other character is lost or changed by T5's tokenizer.
-T5_CHARACTERS = r" -;=-\[\]_a-z|éèàâçîôùûêäöüßáóÉÄÖÜ€£’‘“”–—•°«»®"
+T5_CHARACTERS = r" -;=-\[\]_a-z|éèàâçîôùûêäöüßáóÉÜ€£’‘“”–—•°«»®"
 _FOREIGN = f"[^{T5_CHARACTERS}]"
 FOREIGN_WORD = regex.compile(
     rf"(?V1)(?:(?<!\w)[\w--_--{_FOREIGN}]++)?(?:[{_FOREIGN}&&[\p{{L}}\p{{M}}\p{{N}}\p{{Sc}}™©℠№×]][\w--_]*+)+"

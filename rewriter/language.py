@@ -13,7 +13,7 @@ _OTHERS = "SPANISH FRENCH GERMAN ITALIAN PORTUGUESE DUTCH SWEDISH DANISH POLISH 
 _OTHERS += " CZECH ROMANIAN HUNGARIAN INDONESIAN VIETNAMESE"
 # Brand names and dishes make English drafts look foreign, so another language must win by far,
 # unless few of the words are everyday English.
-_MARGIN, _MARGIN_IF_UNFAMILIAR = 12, 4
+_MARGIN, _MARGIN_IF_UNFAMILIAR = 100, 4
 
 
 def is_english(draft: str, lexicon: Lexicon) -> bool:

@@ -19,7 +19,9 @@ from safety_filter.batching import in_batches
 
 def ranker_base(base: Pretrained) -> Any:
     """A score for each token; their mean is the mean pooling that sentence encoders expect."""
-    return load_base(AutoModelForTokenClassification, base, num_labels=1)
+    return load_base(
+        AutoModelForTokenClassification, base, num_labels=1, ignore_mismatched_sizes=True
+    )
 
 
 def encoder_scores(model: Any, tokenizer: Any, lines: Sequence[str]) -> torch.Tensor:

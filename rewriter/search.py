@@ -55,13 +55,9 @@ class Search:
             fitting = self._models.generator.fitting_emotions(self.mask)
             blends = [(emotion,) for emotion in fitting if emotion in self._allowed]
         first = blends if asked else blends[:_FIRST_EMOTIONS]
-        beams = max(3, _LINES_A_PASS // len(first))
-        yield [Style(blend, Shape.REWORD) for blend in first], beams
-        hooks = [Style(blend, Shape.HOOK) for blend in first]
-        yield (
-            [*(Style(blend, Shape.REWORD) for blend in blends[len(first) :]), *hooks],
-            max(2, beams // 2),
-        )
+        beams = max(2, _LINES_A_PASS // (2 * len(first)))
+        yield _styles(first, Shape.REWORD, Shape.HOOK), beams
+        yield _styles(first, Shape.TRIM) + _styles(blends[len(first) :], Shape.REWORD), beams
 
     def screen(self, proposals: Sequence[Proposal]) -> dict[str, Proposal]:
         """The finished lines that pass every check which needs no large model."""
@@ -119,3 +115,7 @@ class Search:
 
     def _reject(self, line: str, reasons: Sequence[str]) -> None:
         self.rejected.append(CheckResult(subject=line, acceptable=False, reasons=tuple(reasons)))
+
+
+def _styles(blends: Sequence[tuple[Emotion, ...]], *shapes: Shape) -> list[Style]:
+    return [Style(blend, shape) for blend in blends for shape in shapes]

@@ -29,7 +29,8 @@ _SCARCITY = regex.compile(
     r"|before (?:it|they) sells? out)\b"
 )
 _ANY_SCARCITY = regex.compile(
-    r"(?i)\b(?:fast|gone|sold|sell\w*|stocks?|left|lasts?|limited|few|low|only|first \d+|remain\w*)\b"
+    r"(?i)\b(?:fast|gone|sold|sell\w*|stocks?|left|lasts?|limited|few|low|only|first \d+"
+    r"|remain\w*)\b"
 )
 _SAVING = regex.compile(
     r"(?i)\b(?:off|sav\w+|discount\w*|less|back|credit|cut|coupon|on us|worth|reduc\w+)\b"

@@ -23,7 +23,8 @@ class Fact:
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
 _NUMBER_WORDS = {word: str(value) for value, word in enumerate(_UNITS.split())} | {
     "fifteen": "15", "twenty": "20", "thirty": "30", "forty": "40", "fifty": "50",
-    "sixty": "60", "seventy": "70", "eighty": "80", "ninety": "90", "dozen": "12", "hundred": "100", "half": "1/2",
+    "sixty": "60", "seventy": "70", "eighty": "80", "ninety": "90", "dozen": "12",
+    "hundred": "100", "half": "1/2",
 }  # fmt: skip
 _LOOSE_NUMBER_WORDS = {
     "a": "1", "an": "1", "another": "1", "first": "1", "single": "1", "once": "1", "both": "2",
@@ -71,15 +72,15 @@ _BEFORE_AMOUNT = {
     "over": r"over|above|more than|at least|min(?:imum|\.)?(?: spend| order)?(?: of)?|spend|≥",
     "under": r"under|below|(?:less|fewer) than|<",
 }
+_FILLER = "just|only|an?|extra|whopping|huge|massive|full"
 _BOUNDS_BEFORE = {
-    bound: regex.compile(
-        rf"(?ir)(?<!\w)({pattern})(?: (?:just|only|an?|extra|whopping|huge|massive|full))* ?\Z"
-    )
+    bound: regex.compile(rf"(?ir)(?<!\w)({pattern})(?: (?:{_FILLER}))* ?\Z")
     for bound, pattern in _BEFORE_AMOUNT.items()
 }
 _BOUNDS_AFTER = {
     "over": regex.compile(
-        r"(?i)\+(?!\w)|-plus\b| (?:\w+ )?(?:or more|(?:and|&|or) (?:up|over|above|older))\b(?! (?:to )?\d)"
+        r"(?i)\+(?!\w)|-plus\b| (?:\w+ )?(?:or more|(?:and|&|or) (?:up|over|above|older))\b"
+        r"(?! (?:to )?\d)"
         r"| min(?:imum|\.? (?:spend|order))\b"
     ),
     "under": regex.compile(r"(?i) (?:\w+ )?(?:or less|(?:and|&|or) (?:under|below))\b"),
@@ -101,18 +102,22 @@ _PHRASES = {
         rf"|(?-i:{month[:3].title()}t?)"
         for month in _MONTHS
     },
-    "may": r"may(?= \d)|(?<=\d(?:st|nd|rd|th)? )may|(?-i:May|MAY)(?! (?i:we|i|you|your|the|be|like|have|love|need)\b)",
+    "may": r"may(?= \d)|(?<=\d(?:st|nd|rd|th)? )may"
+    r"|(?-i:May|MAY)(?! (?i:we|i|you|your|the|be|like|have|love|need)\b)",
     "tomorrow": r"tomorrow|tmrw?",
     "midnight": r"midnight",
     "select": r"select(?:ed)?(?! (?:your|an?|the)\b)|participating|(?<!for )certain",
     "exclusions": r"(?<!no )excl(?:ud\w+|usions?)?|except|not (?:included|valid|incl)",
     "terms": r"(?:terms|t&cs?|conditions|restrictions) apply",
-    "free": r"(?<!(?:feel|stress|hassle|gluten|sugar|dairy|cruelty) |\w-)free(?! up| your| time| to| (?:on |this )?\w+(?:day|end)s?\b[^.!]*\?)"
+    "free": r"(?<!(?:feel|stress|hassle|gluten|sugar|dairy|cruelty) |\w-)free"
+    r"(?! up| your| time| to| (?:on |this )?\w+(?:day|end)s?\b[^.!]*\?)"
     r"|freebies?|complimentary|on the house|no (?:extra )?(?:cost|charge)",
 }
 _LOOSE_PHRASES = {
-    "saturday": r"sat", "sunday": r"sun", "may": r"may", "exclusions": r"no(?! excl| catch)|not|but|aside|extra|separate(?:ly)?|non",
-    "free": r"free|gift|bonus|waived?|included|on us|nothing|no-cost|our treat|covered|no \w+ fees?",
+    "saturday": r"sat", "sunday": r"sun", "may": r"may",
+    "exclusions": r"no(?! excl| catch)|not|but|aside|extra|separate(?:ly)?|non",
+    "free": r"free|gift|bonus|waived?|included|on us|nothing"
+    r"|no-cost|our treat|covered|no \w+ fees?",
 }  # fmt: skip
 _PHRASE_PATTERNS = [
     (name, regex.compile(rf"(?i)\b(?:{pattern})\b"), loose)

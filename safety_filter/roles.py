@@ -16,8 +16,9 @@ _ROLES = [
         rf"\b(?:buy|spend) {_AMOUNT}",
         rf"\b(?P<of>\d[\d.,]*)(?:[ /-]| per | an? )?(?P<value>{_PERIODS})s?\b",
         r"(?<=\d ?(?:[ap]\.?m\.?)? )(?-i:(?P<value>[ECMP])[SD]?T)\b",
-        r"\b(?P<value>this|next) (?P<of>week(?:end)?|month|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b",
-        r"\b(?:ends?|until|through|thru|by|only) (?:this )?(?P<value>today|tonight|week(?:end)?|month)\b",
+        r"\b(?P<value>this|next) (?P<of>week(?:end)?|month|\w{3,6}day)\b",
+        r"\b(?:ends?|until|through|thru|by|only) (?:this )?"
+        r"(?P<value>today|tonight|week(?:end)?|month)\b",
     )
 ]
 

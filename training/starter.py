@@ -1,7 +1,7 @@
 """The starter's recipe: `python -m training.starter HEADLINES.csv` rebuilds it from the corpus."""
 
+import shutil
 import tempfile
-from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -30,6 +30,7 @@ _FAULT_LIMIT, _OFFENCE_LIMIT = 0.4, 0.8
 # For each round: the learning rate, the written families and the judged lines.
 _ROUNDS = {
     1: (6e-4, ["more_briefs", "more_stacked_[abd]"], ["round_1"]),
+    2: (5e-4, ["more_stacked_c"], ["round_1", "round_2"]),
 }
 
 
@@ -75,3 +76,71 @@ def learn_from_round(recipe: Recipe, folder: Path, number: int) -> Fitted:
     imitate = for_imitation([f for part in written for f in recipe.written(part)], most_growth=14)
     own = [family for part in judged for family in recipe.judged(part)]
     return train_generator(folder, folder, recipe.schedule(rate, 4), imitate, own)
+
+
+def teach_faults(recipe: Recipe, folder: Path) -> Fitted:
+    examples = for_classifier(recipe.written("free") + recipe.judged("prototype"), recipe.seed)
+    return train_classifier(recipe.classifier, folder, recipe.schedule(8e-4, 24), examples)
+
+
+def teach_subtle_faults(recipe: Recipe, folder: Path) -> Fitted:
+    """Harder written faults, and those that this generator really makes."""
+    examples = for_classifier(recipe.written("faults_*") + recipe.judged("round_*"), recipe.seed)
+    plain = recipe.written("tight_*") + recipe.written("more_briefs")
+    examples += for_classifier(plain, recipe.seed, good_lines=1)
+    return train_classifier(folder, folder, recipe.schedule(7e-4, 24), examples)
+
+
+def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
+    metrics = {
+        "ranker": build_ranker(recipe, bundle.ranker, headlines),
+        "classifier": [
+            step(recipe, bundle.classifier) for step in (teach_faults, teach_subtle_faults)
+        ],
+        "generator": [
+            imitate_corpus(recipe, bundle.generator),
+            *(learn_from_round(recipe, bundle.generator, number) for number in _ROUNDS),
+        ],
+    }
+    complete(recipe, bundle, headlines, metrics)
+
+
+def complete(recipe: Recipe, bundle: Bundle, headlines: Path, metrics: dict[str, Any]) -> None:
+    """Add to the trained adapters the parts that take only seconds."""
+    build_tagger(recipe, bundle.tagger)
+    save_lexicon(Lexicon(), recipe.written("tight_*") + recipe.written("more_*"), bundle.generator)
+    limits = FilterSettings(
+        offence_model=recipe.offence, offence_limit=_OFFENCE_LIMIT, fault_limit=_FAULT_LIMIT
+    )
+    (bundle.classifier / SETTINGS_FILE).write_text(limits.model_dump_json(indent=1))
+    manifest = Manifest(
+        id=f"starter-{_digest(sorted(bundle.folder.glob('*/*')))[:8]}",
+        created_at=now(),
+        seed=recipe.seed,
+        data_hash=_digest([*sorted(corpus.FOLDER.glob("*/*.jsonl")), headlines]),
+        settings=to_jsonable_python(recipe._asdict()),
+        metrics=to_jsonable_python(metrics),
+    )
+    bundle.write_manifest(manifest)
+
+
+def _digest(files: list[Path]) -> str:
+    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+def main(
+    headlines: Annotated[Path, typer.Argument(help="A/B tests for the ranker to learn from.")],
+) -> None:
+    """Replace the starter (COPYLIFT_STARTER, or the one in the package) once all is trained."""
+    settings = load_settings()
+    recipe = Recipe(seed=settings.seed)
+    if settings.base_model:
+        recipe = recipe._replace(generator=Pretrained.named(settings.base_model))
+    with tempfile.TemporaryDirectory() as scratch:
+        built = Bundle(Path(scratch, "starter"))
+        build_starter(recipe, built, headlines)
+        shutil.copytree(built.folder, Bundle.starter(settings).folder, dirs_exist_ok=True)
+
+
+if __name__ == "__main__":
+    typer.run(main)

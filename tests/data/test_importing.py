@@ -14,7 +14,8 @@ from data.importing.writers import ExportFormat, write_history
 from data.records import PEOPLE_COUNTS, History, Outcome, Variant
 
 HEADER = "campaign_id,subject,recipients,clicks"
-CLEAN = f'{HEADER},sent_at,revenue\nc1,"Café, €5 off",5000,141,2026-03-14,1234.50\nc1,B,5000,90,2026-03-14,\n'
+CLEAN = f'{HEADER},sent_at,revenue\nc1,"Café, €5 off",5000,141,2026-03-14,1234.50\n'
+CLEAN += "c1,B,5000,90,2026-03-14,\n"
 DAY = datetime(2026, 3, 14)
 EXPECTED = [
     Variant("c1", "Café, €5 off", 5000, 141, DAY, revenue=1234.5),

@@ -31,12 +31,21 @@ def test_the_papers_drafts_get_three_distinct_suggestions_that_pass_the_filter(s
 @pytest.mark.parametrize(
     ("draft", "parts"),
     [
-        ("{{ first_name|default:'there' }}, take 20% off with code SAVE20 🎉", ["{{ first_name|default:'there' }}", "SAVE20", "20%", "🎉"]),
-        ("*|IF:FNAME|**|FNAME|*, *|END:IF|*new boots are here", ["*|IF:FNAME|**|FNAME|*, *|END:IF|*"]),
+        (
+            "{{ first_name|default:'there' }}, take 20% off with code SAVE20 🎉",
+            ["{{ first_name|default:'there' }}", "SAVE20", "20%", "🎉"],
+        ),
+        (
+            "*|IF:FNAME|**|FNAME|*, *|END:IF|*new boots are here",
+            ["*|IF:FNAME|**|FNAME|*, *|END:IF|*"],
+        ),
         ("Get ½ off Zesto™ jalapeño sauce", ["½", "Zesto™", "jalapeño"]),
-        ("Save ₹500 on {% if vip %}silk{% else %}cotton{% endif %} shirts", ["₹500", "{% if vip %}silk{% else %}cotton{% endif %}"]),
+        (
+            "Save ₹500 on {% if vip %}silk{% else %}cotton{% endif %} shirts",
+            ["₹500", "{% if vip %}silk{% else %}cotton{% endif %}"],
+        ),
     ],
-)  # fmt: skip
+)
 def test_protected_parts_survive_byte_for_byte(starter, draft, parts):
     for line in lines(starter, draft):
         assert [line.count(part) for part in parts] == [1] * len(parts), line

@@ -13,7 +13,8 @@ import httpx
 import pytest
 
 COMMAND = str(Path(sys.executable).with_name("copylift"))
-HISTORY = "campaign_id,subject,recipients,clicks\nc,Save 20% on tents,9000,200\nc,Need a tent? Save 20% 🏕️,9000,400\n"
+HISTORY = "campaign_id,subject,recipients,clicks\nc,Save 20% on tents,9000,200\n"
+HISTORY += "c,Need a tent? Save 20% 🏕️,9000,400\n"
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from transformers import T5ForConditionalGeneration
 
 from data.emotions import Emotion
 from rewriter.engines.reference import TransformersEngine
-from rewriter.prompts import Prompter, Shape, Style
+from rewriter.prompts import Prompter, Style
 from safety_filter.adapters import load_base
 from safety_filter.verdicts import Label
 from training.corpus import Family, Line
