@@ -11,9 +11,9 @@ from rewriter.lexicon import Lexicon
 
 _OTHERS = "SPANISH FRENCH GERMAN ITALIAN PORTUGUESE DUTCH SWEDISH DANISH POLISH TURKISH FINNISH"
 _OTHERS += " CZECH ROMANIAN HUNGARIAN INDONESIAN VIETNAMESE"
-# Brand names and dishes make English drafts look foreign, so another language must win by far,
-# unless few of the words are everyday English.
-_MARGIN, _MARGIN_IF_UNFAMILIAR = 100, 4
+# Names and dishes make English drafts look foreign to the detector, so it is asked only about
+# drafts with few everyday English words, and must be this many times surer of another language.
+_MARGIN = 4
 
 
 def is_english(draft: str, lexicon: Lexicon) -> bool:
@@ -21,12 +21,13 @@ def is_english(draft: str, lexicon: Lexicon) -> bool:
     letters = regex.findall(r"\p{L}", text)
     if len(regex.findall(r"\p{Latin}", text)) <= len(letters) / 2:
         return False
-    odds = {
-        each.language: each.value for each in _detector().compute_language_confidence_values(text)
-    }
-    familiar = [word in lexicon.ordinary for word in words(text) if word.isalpha()]
-    margin = _MARGIN if 3 * sum(familiar) > len(familiar) else _MARGIN_IF_UNFAMILIAR
-    return max(odds.values()) <= margin * odds[Language.ENGLISH]
+    unnamed = regex.findall(r"\b\p{Ll}{3,}\b", text) or words(text)
+    familiar = [word in lexicon.ordinary for word in unnamed]
+    if 2 * sum(familiar) > len(familiar):
+        return True
+    odds = _detector().compute_language_confidence_values(text)
+    english = next(each.value for each in odds if each.language == Language.ENGLISH)
+    return odds[0].value <= _MARGIN * english
 
 
 @cache

@@ -79,8 +79,8 @@ _BOUNDS_BEFORE = {
 }
 _BOUNDS_AFTER = {
     "over": regex.compile(
-        r"(?i)\+(?!\w)|-plus\b| (?:\w+ )?(?:or more|(?:and|&|or) (?:up|over|above|older))\b"
-        r"(?! (?:to )?\d)"
+        r"(?i)\+(?!\w)|-plus\b| (?:\w+ )?(?:or more|(?:and|&|or) "
+        r"(?:up|over|above|older))\b(?! (?:to )?\d)"
         r"| min(?:imum|\.? (?:spend|order))\b"
     ),
     "under": regex.compile(r"(?i) (?:\w+ )?(?:or less|(?:and|&|or) (?:under|below))\b"),
@@ -90,7 +90,8 @@ _AND_UP = regex.compile(r"(?i)\+| (?:and|&) up\b")
 
 _WEEKDAYS = {
     "monday": "mon", "tuesday": "tues?", "wednesday": "weds?", "thursday": "thu(?:rs?)?",
-    "friday": "fri", "saturday": "(?-i:Sat|SAT)", "sunday": r"(?<!the )(?-i:Sun|SUN)(?![ -][a-z]{3})",
+    "friday": "fri", "saturday": "(?-i:Sat|SAT)",
+    "sunday": r"(?<!the )(?-i:Sun|SUN)(?![ -][a-z]{3})",
 }  # fmt: skip
 _MONTHS = (
     "january february march april may june july august september october november december"

@@ -54,6 +54,8 @@ def parse_money(cell: str, mark: str | None) -> float:
     figure = regex.sub(r"\p{Sc}|\b[A-Z]{3}\b|[\s'’]", "", cell)
     if figure == "-":  # A spreadsheet's accounting zero.
         return 0.0
+    if regex.fullmatch(r"\d[.,]\d+E[+-]\d\d", figure):
+        return float(figure.replace(",", "."))
     if mark is None and regex.match(r"-?[$£][^.]*$", cell):
         mark = "."
     if mark is None and regex.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", figure):
