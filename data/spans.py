@@ -15,6 +15,7 @@ TAG = regex.compile(
     | \$?\{\w[\w.\ ]*(?:=[^{}]*|\|[^{}]*)?\}                  # Brevo, Mautic, Responsys
     | %%\[.*?\]%% | %%=.*?=%% | %%\w[\w\ .]*%%            # Salesforce
     | %[A-Za-z][\w-]*(?:\|[^%]*)?%                        # ActiveCampaign
+    | <<\w[\w.\ ]*>> | \#\#\w+\#\#                        # Mail merges
     | \[\[[^\[\]]+\]\]                                    # Iterable feeds
     | \[[\w\ ]+,\s*fallback=[^\]]*\]                      # Campaign Monitor
     | \[(?i:(?:first|last|full)[_\ ]?name|email)\]

@@ -11,11 +11,13 @@ from rewriter.lexicon import Lexicon
 from safety_filter.house_rules import phrase_pattern
 
 _MINOR_WORDS = frozenset("a an and as at but by for in of on or the to with".split())
+_LONGEST_ACRONYM = 4
 _WORD = regex.compile(r"(?<![\w/.'’])\p{L}[\p{L}'’]*(?![\w/])")
 
 
 def finish(masked: str, mask: Mask, draft: str, rules: Rules, lexicon: Lexicon) -> str:
-    line = mask.reveal(_recased(masked, rules.capitalisation, lexicon))
+    named = _with_names(masked, f"{mask.draft} {mask.brief}", lexicon)
+    line = mask.reveal(_recased(named, rules.capitalisation, lexicon))
     codes = promo_codes(f"{draft} {mask.brief}")
     for phrase in (*codes, *rules.locked_phrases):
         if drafted := phrase_pattern(phrase).search(f"{draft} {mask.brief}"):
@@ -24,6 +26,20 @@ def finish(masked: str, mask: Mask, draft: str, rules: Rules, lexicon: Lexicon) 
         return _without_emoji(line)
     had, has = (Counter(EMOJI.findall(without_templates(text))) for text in (draft, line))
     return " ".join([line, *(had - has).elements()])
+
+
+def _with_names(text: str, source: str, lexicon: Lexicon) -> str:
+    """The model takes a name that opens the draft for a common noun, and lowers it."""
+    spellings = _WORD.findall(source)
+    names = {
+        word.lower(): word
+        for word in spellings
+        if not word.islower()
+        and not (word.isupper() and len(word) > _LONGEST_ACRONYM)
+        and word.lower() not in spellings
+        and not lexicon.is_ordinary(word)
+    }
+    return _WORD.sub(lambda word: names.get(word[0].lower(), word[0]), text)
 
 
 def _respelled(line: str, phrase: str) -> str:
@@ -49,7 +65,7 @@ def _recased(text: str, policy: Capitalisation | None, lexicon: Lexicon) -> str:
         opens = bool(regex.search(r"^\W*$|[.!?] $", before))
         if policy is Capitalisation.LOWER:
             return word.lower()
-        if not word.islower() and regex.split("['’]", word.lower())[0] not in lexicon.ordinary:
+        if not word.islower() and not lexicon.is_ordinary(word):
             return word  # A name, an acronym or "I".
         titled = policy is Capitalisation.TITLE and word.lower() not in _MINOR_WORDS
         return word.capitalize() if opens or titled else word.lower()

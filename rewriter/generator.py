@@ -26,6 +26,8 @@ class Proposal:
 
 @dataclass(frozen=True)
 class Opinion:
+    fit: float
+    """Log-probability of the line's style, given the draft."""
     fluency: float
     """Mean log-probability of the line's tokens."""
     sendable: float
@@ -71,7 +73,8 @@ class Generator:
         opinions = []
         for style, (*tokens, verdict) in zip(styles, scores, strict=True):
             line = tokens[len(style.tokens) :]
-            opinions.append(Opinion(sum(line) / len(line), log_odds(math.exp(verdict))))
+            fit = sum(tokens[: len(style.tokens)])
+            opinions.append(Opinion(fit, sum(line) / len(line), log_odds(math.exp(verdict))))
         return opinions
 
 

@@ -33,7 +33,7 @@ class Lexicon(BaseModel):
         spelled: Counter[str] = Counter()
         for source, lines in families:
             added.update(set(words(" ".join(lines))) - set(words(source)))
-            spelled.update(set(regex.findall(r"(?<=[\p{L},] )\p{L}+", "\n".join(lines))))
+            spelled.update(set(regex.findall(r"(?<=[\p{L},] )\p{L}+", "\n".join([source, *lines]))))
         return Lexicon(
             additions=self.additions | {word for word, n in added.items() if n >= _MIN_FAMILIES},
             ordinary=self.ordinary
@@ -41,6 +41,10 @@ class Lexicon(BaseModel):
                 word for word, n in spelled.items() if word.islower() and n >= spelled[word.title()]
             },
         )
+
+    def is_ordinary(self, word: str) -> bool:
+        bare = regex.split("['’]", word.lower())[0]
+        return not self.ordinary.isdisjoint({bare, f"{bare}s", bare.removesuffix("s")})
 
     def strangers(self, source: str, line: str) -> list[str]:
         """Words of the line that are neither a form of one in the source nor known additions."""

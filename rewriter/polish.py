@@ -15,6 +15,7 @@ _CONDITION = regex.compile(
     r"(?i)\(([^()]+)\)|\b([\w'-]+) only\b"
     r"|(?:[,.|-] no|, not|\bexcl\w*\.?|\bexcept|\bunless) ([^,.;!?|()]+)"
 )
+_COLON = regex.compile(r":(?= )")
 _MOST_GROWTH = 24
 _LONG_LINE = 50
 _MOST_GROWTH_WITH_BRIEF = 45
@@ -34,15 +35,18 @@ def blemishes(draft: str, line: str, mask: Mask, lexicon: Lexicon) -> Iterator[s
         yield f"repeats '{repeat}'"
     if _unpaired_marks(masked) > _unpaired_marks(mask.draft):
         yield "leaves a bracket or quotation mark open"
+    if len(_COLON.findall(masked)) > 1:
+        yield "stacks one colon on another"
     allowed = _MOST_GROWTH_WITH_BRIEF if mask.brief else _MOST_GROWTH
     if visible_length(line) > max(_LONG_LINE, visible_length(draft) + allowed):
         yield "is much longer than the draft"
 
 
 def _is_near_copy(draft: str, line: str) -> bool:
-    """The same words but for small ones, or the draft merely cut short."""
+    """The same opening and the same gist in the same order, or the draft merely cut short."""
     before, after = ([w for w in words(text) if w not in SMALL_WORDS] for text in (draft, line))
-    return before == after or f" {wording(line)} " in f" {wording(draft)} "
+    only_tidied = gist(draft) == gist(line) and before[:1] == after[:1]
+    return only_tidied or f" {wording(line)} " in f" {wording(draft)} "
 
 
 def _lost_conditions(draft: str, line: str) -> Iterator[str]:

@@ -68,7 +68,7 @@ class SafetyFilter:
         for index, odds in zip(indexes, self.classifier.probabilities(left), strict=True):
             likeliest = FAULTS[int(odds[_FAULT_COLUMNS].argmax())]
             reasons = () if self._is_sound(odds) else (_REASONS[likeliest],)
-            verdicts[index] = Verdict(reasons, reads_well=float(odds[0]))
+            verdicts[index] = Verdict(reasons, float(odds[0]), float(odds[_FAULT_COLUMNS].sum()))
         indexes, left = standing()
         offence = self.offence.probabilities([rewrite.line for rewrite in left])
         for index, chance in zip(indexes, offence, strict=True):

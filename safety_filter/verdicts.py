@@ -32,6 +32,8 @@ class Verdict:
     reasons: tuple[str, ...]
     reads_well: float = 0.0
     """The classifier's probability that the line is sendable as it stands."""
+    doubt: float = 1.0
+    """Its probability that the line has a fault."""
 
     @property
     def acceptable(self) -> bool:

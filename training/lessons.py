@@ -4,7 +4,6 @@ import math
 import random
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from rewriter.lexicon import Lexicon
 from safety_filter.exact import exact_faults
@@ -54,9 +53,9 @@ def for_classifier(
     return examples
 
 
-def save_lexicon(start: Lexicon, families: Sequence[Family], folder: Path) -> None:
+def extended_lexicon(start: Lexicon, families: Sequence[Family]) -> Lexicon:
     good = (
         (f"{family.draft} {family.brief}", [line.text for line in family.sendable_only().lines])
         for family in families
     )
-    start.extended(good).save(folder)
+    return start.extended(good)

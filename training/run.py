@@ -30,7 +30,7 @@ from training import corpus, house_style
 from training.evaluation import advantage, arm_scores, hold_out, report
 from training.faithful import find_faithful
 from training.generator import train_generator
-from training.lessons import for_imitation, save_lexicon
+from training.lessons import extended_lexicon, for_imitation
 from training.loop import Fitted, Schedule
 from training.pairs import Pairs, build_pairs
 from training.promotion import feedback_shortfall, history_shortfall
@@ -160,7 +160,7 @@ class _Run:
             schedule = Schedule(3e-4, 8, 2, seconds, seed)
             imitate = [*for_imitation(written), *own]
             fitted = train_generator(self._starter.generator, folder, schedule, imitate, judged)
-        save_lexicon(Lexicon.load(self._starter.generator), own, folder)
+        extended_lexicon(Lexicon.load(self._starter.generator), own).save(folder)
         return metrics | {"generator_training": fitted}
 
     @cached_property

@@ -19,7 +19,7 @@ from safety_filter.filter import SETTINGS_FILE, FilterSettings
 from training import corpus
 from training.classifier import train_classifier
 from training.generator import train_generator
-from training.lessons import for_classifier, for_imitation, save_lexicon
+from training.lessons import extended_lexicon, for_classifier, for_imitation
 from training.loop import Fitted, Schedule
 from training.pairs import build_pairs
 from training.ranker import train_ranker
@@ -108,7 +108,9 @@ def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
 def complete(recipe: Recipe, bundle: Bundle, headlines: Path, metrics: dict[str, Any]) -> None:
     """Add to the trained adapters the parts that take only seconds."""
     build_tagger(recipe, bundle.tagger)
-    save_lexicon(Lexicon(), recipe.written("tight_*") + recipe.written("more_*"), bundle.generator)
+    ordinary = extended_lexicon(Lexicon(), recipe.written("*") + recipe.judged("*")).ordinary
+    imitated = recipe.written("tight_*") + recipe.written("more_*")
+    extended_lexicon(Lexicon(ordinary=ordinary), imitated).save(bundle.generator)
     limits = FilterSettings(
         offence_model=recipe.offence, offence_limit=_OFFENCE_LIMIT, fault_limit=_FAULT_LIMIT
     )

@@ -97,7 +97,9 @@ def test_a_short_utf8_file_is_not_taken_for_another_encoding(read, subject):
     assert read(f"{HEADER}\nc,{subject},9,1").history.variants[0].subject == subject
 
 
-@pytest.mark.parametrize(("cell", "amount"), [("$1,200", 1200), ("$ -", 0), ("£9", 9), ("5.0E-01", 0.5)])
+@pytest.mark.parametrize(
+    ("cell", "amount"), [("$1,200", 1200), ("$ -", 0), ("£9", 9), ("5.0E-01", 0.5)]
+)
 def test_whole_amounts_of_money(cell, amount):
     assert cells.parse_money(cell, None) == amount
 

@@ -29,6 +29,7 @@ TAGS = [
     "{{lead.First Name}}",
     "{{#if member}}Members{{else}}Friends{{/if}}",
     "[[field]]",
+    "<<First Name>>",
     "%%=v(@name)=%%",
     "%%[ IF @a THEN ]%%Hi%%[ ENDIF ]%%",
     "${name}",

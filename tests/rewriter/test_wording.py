@@ -51,6 +51,12 @@ def test_capitalisation_spares_tags_and_codes_and_a_lost_emoji_returns(policy, l
     assert finish(masked, Mask(draft), draft, Rules(capitalisation=policy), LEXICON) == line
 
 
+def test_a_name_keeps_its_capital_when_it_moves():
+    draft = "Fernwick Boots are in"
+    line = finish("Enjoy fernwick boots", Mask(draft), draft, Rules(), LEXICON)
+    assert line == "Enjoy Fernwick boots"
+
+
 def test_an_emoji_between_clauses_leaves_a_full_stop():
     draft = "Boots are in 🥾 Come and see"
     mask = Mask(draft)
