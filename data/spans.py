@@ -18,7 +18,7 @@ TAG = regex.compile(
     | <<\w[\w.\ ]*>> | \#\#\w+\#\#                        # Mail merges
     | \[\[[^\[\]]+\]\]                                    # Iterable feeds
     | \[[\w\ ]+,\s*fallback=[^\]]*\]                      # Campaign Monitor
-    | \[(?i:(?:first|last|full)[_\ ]?name|email)\]
+    | \[(?i:(?:first|last|full|f|l)?[_\ ]?name|email)\]
     | (?<![\w-])-[A-Za-z]\w*(?:-name)?-(?![\w-])                    # SendGrid's older form
     """,
     regex.VERBOSE,

@@ -27,7 +27,7 @@ class Proposal:
 @dataclass(frozen=True)
 class Opinion:
     fit: float
-    """Log-probability of the line's style, given the draft."""
+    """Log-probability of the line's first emotion, given the draft."""
     fluency: float
     """Mean log-probability of the line's tokens."""
     sendable: float
@@ -73,8 +73,7 @@ class Generator:
         opinions = []
         for style, (*tokens, verdict) in zip(styles, scores, strict=True):
             line = tokens[len(style.tokens) :]
-            fit = sum(tokens[: len(style.tokens)])
-            opinions.append(Opinion(fit, sum(line) / len(line), log_odds(math.exp(verdict))))
+            opinions.append(Opinion(tokens[0], sum(line) / len(line), log_odds(math.exp(verdict))))
         return opinions
 
 

@@ -98,7 +98,7 @@ class Search:
         )
         sendable = {}
         for line, opinion, verdict in zip(screened, opinions, verdicts, strict=True):
-            odds = sendable_odds(opinion, verdict.reads_well)
+            odds = sendable_odds(opinion, verdict)
             if verdict.acceptable and odds >= _LEAST_SENDABLE_ODDS:
                 sendable[line] = odds
             else:

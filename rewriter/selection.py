@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from math import exp
 
 from data.emotions import Emotion
 from data.text import is_draft_with_hook, visible_length, words
 from rewriter.generator import Opinion, log_odds
+from rewriter.gist import lost_words
+from safety_filter.verdicts import Verdict
 
 # Costs in log-odds of being sendable.
 _SAME_EMOTION = 0.6
@@ -24,9 +27,19 @@ class Finalist:
     score: float
 
 
-def sendable_odds(opinion: Opinion, reads_well: float) -> float:
-    """Log-odds that a marketer would send the line: a logistic fit on judged output."""
-    return 0.6 * opinion.sendable + 0.4 * log_odds(reads_well) + 1.0 * opinion.fluency + 0.5
+def sendable_odds(opinion: Opinion, verdict: Verdict) -> float:
+    """Log-odds that a marketer would send the line.
+
+    This and `fact_risk` are logistic fits to judged rewrites of benchmarks/drafts/steer.txt.
+    """
+    own = 0.35 * opinion.sendable + 3.4 * opinion.fluency + 0.3 * opinion.fit
+    return 1.4 + own + 0.35 * log_odds(verdict.reads_well)
+
+
+def fact_risk(draft: str, line: str, opinion: Opinion, verdict: Verdict) -> float:
+    """The chance that a line which passed the filter still gets a fact wrong."""
+    strays = 0.5 * min(3, len(lost_words(draft, line))) - 1.4 * is_draft_with_hook(draft, line)
+    return 1 / (1 + exp(1.7 - 0.55 * log_odds(verdict.doubt) - strays + opinion.fluency))
 
 
 def choose(draft: str, finalists: Sequence[Finalist], count: int, taste: float) -> list[Finalist]:

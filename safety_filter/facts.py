@@ -67,7 +67,7 @@ _QUANTITY = regex.compile(
     regex.VERBOSE | regex.IGNORECASE,
 )
 _BEFORE_AMOUNT = {
-    "up to": r"up[ -]?to|as (?:much|many|high) as|max(?:imum|\.)?(?: of)?|≤",
+    "up to": r"(?<!(?:warm|wake|step|back|level|sign|cozy|cosy) )up[ -]?to|as (?:much|many|high) as|max(?:imum|\.)?(?: of)?|≤",
     "from": r"from|(?:start|begin)(?:s|n?ing)? (?:at|from)|as (?:low|little) as",
     "over": r"over|above|more than|at least|min(?:imum|\.)?(?: spend| order)?(?: of)?|spend|≥",
     "under": r"under|below|(?:less|fewer) than|<",
@@ -81,7 +81,7 @@ _BOUNDS_AFTER = {
     "over": regex.compile(
         r"(?i)\+(?!\w)|-plus\b| (?:\w+ )?(?:or more|(?:and|&|or) "
         r"(?:up|over|above|older))\b(?! (?:to )?\d)"
-        r"| min(?:imum|\.? (?:spend|order))\b"
+        r"| min(?:imum|\.? (?:spend|order|balance|deposit|purchase))\b"
     ),
     "under": regex.compile(r"(?i) (?:\w+ )?(?:or less|(?:and|&|or) (?:under|below))\b"),
     "up to": regex.compile(r"(?i) max\b"),
