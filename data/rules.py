@@ -36,20 +36,25 @@ class Rules(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     max_length: int | None = Field(
-        None, ge=1, le=MAX_VISIBLE_CHARACTERS, description="Most visible characters in a line."
+        default=None,
+        ge=1,
+        le=MAX_VISIBLE_CHARACTERS,
+        description="Most visible characters in a line.",
     )
     locked_phrases: tuple[Phrase, ...] = Field(
-        (), max_length=500, description="Kept word for word wherever the draft has them."
+        default=(), max_length=500, description="Kept word for word wherever the draft has them."
     )
     banned_words: tuple[Phrase, ...] = Field(
-        (), max_length=500, description="Whole words or phrases, in any letter case."
+        default=(), max_length=500, description="Whole words or phrases, in any letter case."
     )
     allowed_emotions: tuple[AnyCaseEmotion, ...] = Field(
-        (), max_length=len(Emotion), description="Empty allows all."
+        default=(), max_length=len(Emotion), description="Empty allows all."
     )
-    emoji: EmojiPolicy | None = Field(None, description="The default keeps the draft's emoji.")
+    emoji: EmojiPolicy | None = Field(
+        default=None, description="The default keeps the draft's emoji."
+    )
     capitalisation: Capitalisation | None = Field(
-        None, description="The default leaves lines as the model wrote them."
+        default=None, description="The default leaves lines as the model wrote them."
     )
 
     def over(self, saved: "Rules") -> Self:

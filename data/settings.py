@@ -22,11 +22,11 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     starter: Folder | None = None
     base_model: str | None = None
-    loaded_models: int = Field(2, ge=1)
-    train_minutes: float = Field(25, gt=0)
-    seed: int = Field(0, ge=0)
-    remainder_ratio: float = Field(2.5, gt=1)
-    pairs_examined: int = Field(3000, ge=1)
+    loaded_models: int = Field(default=2, ge=1)
+    train_minutes: float = Field(default=25, gt=0)
+    seed: int = Field(default=0, ge=0)
+    remainder_ratio: float = Field(default=2.5, gt=1)
+    pairs_examined: int = Field(default=3000, ge=1)
 
 
 def load_settings() -> Settings:

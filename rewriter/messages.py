@@ -21,9 +21,11 @@ class BrandRequest(BaseModel):
 
 class ImproveRequest(Rules, BrandRequest):
     subject: Subject = Field(description="The draft. It may end in `| CURIOSITY | GRATIFICATION`.")
-    emotions: tuple[AnyCaseEmotion, ...] = Field((), max_length=len(Emotion))
-    n: int = Field(4, ge=1, le=MAX_SUGGESTIONS, description="The most suggestions to return.")
-    brief: Brief = Field("", description="Facts about the campaign that a rewrite may use.")
+    emotions: tuple[AnyCaseEmotion, ...] = Field(default=(), max_length=len(Emotion))
+    n: int = Field(
+        default=4, ge=1, le=MAX_SUGGESTIONS, description="The most suggestions to return."
+    )
+    brief: Brief = Field(default="", description="Facts about the campaign that a rewrite may use.")
     include_rejected: bool = False
 
     @model_validator(mode="before")
@@ -44,7 +46,7 @@ class Suggestion(BaseModel):
     subject: str
     emotions: tuple[Emotion, ...]
     score: float = Field(description="The ranker's score, as `/v1/rank` gives it.")
-    expected_lift: float | None = Field(None, description="Null until validated.")
+    expected_lift: float | None = Field(default=None, description="Null until validated.")
     changes: list[str]
 
 
@@ -59,9 +61,9 @@ class ImproveAnswer(BaseModel):
     draft: str
     draft_score: float
     keep_draft: bool
-    reason: str | None = Field(None, description="Why the draft should be kept.")
+    reason: str | None = Field(default=None, description="Why the draft should be kept.")
     suggestions: list[Suggestion]
-    rejected: list[CheckResult] | None = Field(None, description="With `include_rejected`.")
+    rejected: list[CheckResult] | None = Field(default=None, description="With `include_rejected`.")
 
 
 class CheckRequest(Rules, BrandRequest):

@@ -13,14 +13,18 @@ from rewriter.messages import CheckResult, ImproveRequest
 from rewriter.models import Models
 from rewriter.polish import blemishes
 from rewriter.prompts import Shape, Style
-from rewriter.selection import Finalist, choose, sendable_odds
+from rewriter.selection import Finalist, choose, enough, fact_risk, own_odds, sendable_odds
 from safety_filter.filter import certain_faults
 from safety_filter.verdicts import Rewrite
 
-_LEAST_SENDABLE_ODDS = 0.0
-_LEAST_EMOTION = 0.3
+_LEAST_SENDABLE_ODDS = -0.2
+# A marketer who asks for an emotion has already judged that it suits the email.
+_LEAST_SENDABLE_ODDS_IF_ASKED = -0.6
+_MOST_FACT_RISK = 0.09
+_LEAST_EMOTION = 0.4
 _FIRST_EMOTIONS = 8
-_LINES_A_PASS = 24
+_LINES_A_PASS = 40
+_CLASSIFIED_A_SUGGESTION = 4
 
 
 class Search:
@@ -43,21 +47,26 @@ class Search:
             proposals = self._models.generator.propose(self.mask, styles, beams)
             finalists += self._finalists(self.screen(proposals))
             chosen = choose(self._draft, finalists, self._request.n, taste)
-            if len(chosen) == self._request.n:
+            if len(chosen) >= enough(self._request.n):
                 break
         return chosen
 
     def _passes(self) -> Iterator[tuple[list[Style], int]]:
-        asked = tuple(dict.fromkeys(self._request.emotions))
-        if asked:
-            blends = [(emotion,) for emotion in asked] + ([asked] if len(asked) == 2 else [])
+        """Styles to write in, and the beams for each."""
+        blends: list[tuple[Emotion, ...]]
+        if asked := tuple(dict.fromkeys(self._request.emotions)):
+            first = blends = [(emotion,) for emotion in asked] + [asked] * (len(asked) == 2)
         else:
             fitting = self._models.generator.fitting_emotions(self.mask)
             blends = [(emotion,) for emotion in fitting if emotion in self._allowed]
-        first = blends if asked else blends[:_FIRST_EMOTIONS]
-        beams = max(2, _LINES_A_PASS // (2 * len(first)))
-        yield _styles(first, Shape.REWORD, Shape.HOOK), beams
-        yield _styles(first, Shape.TRIM) + _styles(blends[len(first) :], Shape.REWORD), beams
+            first = blends[:_FIRST_EMOTIONS]
+        best = first[: _FIRST_EMOTIONS // 2]
+        styles = _styles(first, Shape.REWORD, Shape.HOOK) + _styles(best, Shape.TRIM)
+        beams = min(8, max(2, _LINES_A_PASS // len(styles)))
+        yield styles, beams
+        if rest := blends[len(first) :]:
+            yield _styles(rest, Shape.REWORD, Shape.HOOK), 2
+        yield _styles(best, *Shape), beams + 4
 
     def screen(self, proposals: Sequence[Proposal]) -> dict[str, Proposal]:
         """The finished lines that pass every check which needs no large model."""
@@ -65,13 +74,12 @@ class Search:
         passed = {}
         carried = self._models.tagger.probabilities([each.masked for each in proposals])
         # Of two styles that give the same line, the one that it shows more clearly keeps it.
-        clarity = [
-            min(odds[e] for e in each.emotions)
+        clarity = {
+            each: min(odds[emotion] for emotion in each.emotions)
             for each, odds in zip(proposals, carried, strict=True)
-        ]
-        for clear, proposal in sorted(
-            zip(clarity, proposals, strict=True), key=lambda pair: -pair[0]
-        ):
+        }
+        steered = self._request.emotions or self._request.allowed_emotions
+        for proposal in sorted(clarity, key=clarity.__getitem__, reverse=True):
             line = finish(proposal.masked, self.mask, self._draft, self._request, lexicon)
             if line in self._seen or wording(line) in self._passed:
                 continue
@@ -80,9 +88,7 @@ class Search:
                 *certain_faults(self._rewrite(line), self._request),
                 *blemishes(self._draft, line, self.mask, lexicon),
             ]
-            if clear < _LEAST_EMOTION and (
-                self._request.emotions or self._request.allowed_emotions
-            ):
+            if steered and clarity[proposal] < _LEAST_EMOTION:
                 reasons.append(f"does not clearly carry {' and '.join(proposal.emotions)}")
             if reasons:
                 self._reject(line, reasons)
@@ -92,23 +98,29 @@ class Search:
         return passed
 
     def _finalists(self, screened: dict[str, Proposal]) -> list[Finalist]:
-        opinions = self._models.generator.opinions(self.mask, list(screened.values()))
-        verdicts = self._models.filter.check(
-            [self._rewrite(line) for line in screened], self._request
-        )
-        sendable = {}
-        for line, opinion, verdict in zip(screened, opinions, verdicts, strict=True):
-            odds = sendable_odds(opinion, verdict)
-            if verdict.acceptable and odds >= _LEAST_SENDABLE_ODDS:
-                sendable[line] = odds
-            else:
-                self._reject(line, verdict.reasons or ["does not read well enough"])
-        return [
-            Finalist(line, screened[line].emotions, odds, score)
-            for (line, odds), score in zip(
-                sendable.items(), self._models.ranker.scores(list(sendable)), strict=True
+        request, models = self._request, self._models
+        opinions = dict(
+            zip(
+                screened, models.generator.opinions(self.mask, list(screened.values())), strict=True
             )
-        ]
+        )
+        lines = sorted(screened, key=lambda line: own_odds(opinions[line]), reverse=True)
+        del lines[_CLASSIFIED_A_SUGGESTION * max(4, request.n) :]
+        verdicts = models.filter.check([self._rewrite(line) for line in lines], request)
+        floor = _LEAST_SENDABLE_ODDS_IF_ASKED if request.emotions else _LEAST_SENDABLE_ODDS
+        finalists = []
+        for line, verdict, score in zip(lines, verdicts, models.ranker.scores(lines), strict=True):
+            odds = sendable_odds(opinions[line], verdict)
+            risk = fact_risk(self.mask.draft, screened[line].masked, opinions[line], verdict)
+            if not verdict.acceptable:
+                self._reject(line, verdict.reasons)
+            elif risk > _MOST_FACT_RISK:
+                self._reject(line, ["may not keep all that the draft says"])
+            elif odds < floor:
+                self._reject(line, ["does not read well enough"])
+            else:
+                finalists.append(Finalist(line, screened[line].emotions, odds, risk, score))
+        return finalists
 
     def _rewrite(self, line: str) -> Rewrite:
         return Rewrite(self._draft, line, self._request.brief)

@@ -1,4 +1,8 @@
-"""Choosing a few varied suggestions from the lines that passed."""
+"""Choosing a few varied suggestions from the lines that passed.
+
+The two logistic models and the costs below were fitted to judged rewrites of
+benchmarks/drafts/steer.txt; docs/quality.md has the figures.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,16 +10,20 @@ from difflib import SequenceMatcher
 from math import exp
 
 from data.emotions import Emotion
-from data.text import is_draft_with_hook, visible_length, words
+from data.text import is_draft_with_hook, visible_length, wording, words
 from rewriter.generator import Opinion, log_odds
 from rewriter.gist import lost_words
 from safety_filter.verdicts import Verdict
 
-# Costs in log-odds of being sendable.
-_SAME_EMOTION = 0.6
-_SAME_OPENING = 1.5
-_HOOK = 0.3
-_A_CHARACTER_LONGER = 0.02
+# All in log-odds of being sendable.
+_COST_OF_FACT_RISK = 15
+_COST_A_CHARACTER = 0.06
+_COST_OF_SAME_EMOTION = 0.4
+_COST_OF_SAME_OPENING = 1.5
+_COST_OF_WORN_OPENING = 0.3
+_COST_OF_ANOTHER_HOOK = 0.15
+_ODDS_TO_FILL_THE_LIST = 1.0
+
 _TOO_ALIKE = 0.85
 
 
@@ -24,16 +32,18 @@ class Finalist:
     line: str
     emotions: tuple[Emotion, ...]
     sendable: float
+    fact_risk: float
     score: float
 
 
-def sendable_odds(opinion: Opinion, verdict: Verdict) -> float:
-    """Log-odds that a marketer would send the line.
+def own_odds(opinion: Opinion) -> float:
+    """The generator's part of `sendable_odds`."""
+    return 1.4 + 0.35 * opinion.sendable + 3.4 * opinion.fluency + 0.3 * opinion.fit
 
-    This and `fact_risk` are logistic fits to judged rewrites of benchmarks/drafts/steer.txt.
-    """
-    own = 0.35 * opinion.sendable + 3.4 * opinion.fluency + 0.3 * opinion.fit
-    return 1.4 + own + 0.35 * log_odds(verdict.reads_well)
+
+def sendable_odds(opinion: Opinion, verdict: Verdict) -> float:
+    """Log-odds that a marketer would send the line."""
+    return own_odds(opinion) + 0.35 * log_odds(verdict.reads_well)
 
 
 def fact_risk(draft: str, line: str, opinion: Opinion, verdict: Verdict) -> float:
@@ -42,32 +52,39 @@ def fact_risk(draft: str, line: str, opinion: Opinion, verdict: Verdict) -> floa
     return 1 / (1 + exp(1.7 - 0.55 * log_odds(verdict.doubt) - strays + opinion.fluency))
 
 
+def enough(count: int) -> int:
+    """Three quarters of those asked for; the rest are given only where they are very good."""
+    return count - count // 4
+
+
 def choose(draft: str, finalists: Sequence[Finalist], count: int, taste: float) -> list[Finalist]:
     """`taste` is how much the ranker's score counts beside sendability."""
     chosen: list[Finalist] = []
-
-    def worth(each: Finalist) -> float:
-        growth = max(0, visible_length(each.line) - visible_length(draft))
-        hooks = sum(is_draft_with_hook(draft, other.line) for other in (each, *chosen))
-        return (
-            each.sendable
-            + taste * each.score
-            - _A_CHARACTER_LONGER * growth
-            - _HOOK * hooks * is_draft_with_hook(draft, each.line)
-            - _SAME_EMOTION * sum(other.emotions == each.emotions for other in chosen)
-            - _SAME_OPENING * sum(words(o.line)[:2] == words(each.line)[:2] for o in chosen)
-        )
-
     left = list(finalists)
     while left and len(chosen) < count:
-        chosen.append(max(left, key=worth))
-        left = [each for each in left if not _alike(each.line, chosen[-1].line)]
+        best = max(left, key=lambda each: _worth(draft, each, chosen) + taste * each.score)
+        chosen.append(best)
+        left = [each for each in left if not _alike(each.line, best.line)]
+        if len(chosen) >= enough(count):
+            left = [each for each in left if each.sendable >= _ODDS_TO_FILL_THE_LIST]
     return sorted(chosen, key=lambda each: each.score, reverse=True)
+
+
+def _worth(draft: str, finalist: Finalist, chosen: list[Finalist]) -> float:
+    line = finalist.line
+    growth = max(0, visible_length(line) - visible_length(draft))
+    hooks = sum(is_draft_with_hook(draft, other.line) for other in chosen)
+    return (
+        finalist.sendable
+        - _COST_OF_FACT_RISK * finalist.fact_risk
+        - _COST_A_CHARACTER * growth
+        - _COST_OF_ANOTHER_HOOK * hooks * is_draft_with_hook(draft, line)
+        - _COST_OF_WORN_OPENING * wording(line).startswith("don't miss")
+        - _COST_OF_SAME_EMOTION * sum(other.emotions == finalist.emotions for other in chosen)
+        - _COST_OF_SAME_OPENING * sum(words(other.line)[:2] == words(line)[:2] for other in chosen)
+    )
 
 
 def _alike(one: str, other: str) -> bool:
     first, second = words(one), words(other)
-    same_opening = first[:1] == second[:1]
-    return first == second or (
-        same_opening and SequenceMatcher(None, first, second).ratio() > _TOO_ALIKE
-    )
+    return first[:1] == second[:1] and SequenceMatcher(None, first, second).ratio() > _TOO_ALIKE

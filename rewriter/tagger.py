@@ -26,7 +26,7 @@ class Tagger:
 
     def tag(self, lines: Sequence[str]) -> list[tuple[Emotion, ...]]:
         """The likeliest emotion, and a second where it is plainly there."""
-        tags = []
+        tags: list[tuple[Emotion, ...]] = []
         for odds in self.probabilities(lines):
             first, second, *_ = sorted(odds, key=odds.__getitem__, reverse=True)
             tags.append((first, second) if odds[second] > _SECOND_EMOTION else (first,))

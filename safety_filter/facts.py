@@ -67,7 +67,8 @@ _QUANTITY = regex.compile(
     regex.VERBOSE | regex.IGNORECASE,
 )
 _BEFORE_AMOUNT = {
-    "up to": r"(?<!(?:warm|wake|step|back|level|sign|cozy|cosy) )up[ -]?to|as (?:much|many|high) as|max(?:imum|\.)?(?: of)?|≤",
+    "up to": r"(?<!(?:warm|wake|step|back|level|sign|cozy|cosy) )up[ -]?to"
+    r"|as (?:much|many|high) as|max(?:imum|\.)?(?: of)?|≤",
     "from": r"from|(?:start|begin)(?:s|n?ing)? (?:at|from)|as (?:low|little) as",
     "over": r"over|above|more than|at least|min(?:imum|\.)?(?: spend| order)?(?: of)?|spend|≥",
     "under": r"under|below|(?:less|fewer) than|<",

@@ -48,7 +48,8 @@ def fit(
     # T5 overflows in fp16, so a GPU without bf16 stays in fp32.
     bf16 = device.type == "cuda" and torch.cuda.is_bf16_supported()
     model.eval()  # Dropout costs time and gains nothing in so few epochs.
-    started, seen, losses = time.monotonic(), 0, []
+    started, seen = time.monotonic(), 0
+    losses: list[float] = []
     with tqdm(batches, desc=name, unit="batch", mininterval=2) as bar:
         for step, batch in enumerate(bar):
             done = max((step + 0.5) / len(batches), (time.monotonic() - started) / schedule.seconds)

@@ -86,7 +86,8 @@ def _load(
     query = select(*(table.c[name] for name in kind._fields)).where(table.c.brand == brand)
     if ids is not None:
         query = query.where(table.c[kind._fields[0]].in_(ids))
-    return (kind._make((*row[:-1], _emotions(row[-1]))) for row in connection.execute(query))
+    rows: Iterable[Sequence[Any]] = connection.execute(query)
+    return (kind._make((*row[:-1], _emotions(row[-1]))) for row in rows)
 
 
 def _updated(old: Record, new: Record) -> Record:

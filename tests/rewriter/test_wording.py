@@ -77,7 +77,9 @@ def test_near_twins_are_not_both_chosen():
         "Enjoy 20% off all winter boots today",
         "Need boots?",
     ]
-    finalists = [Finalist(text, (Emotion.LUCK,), 3 - index, 0) for index, text in enumerate(texts)]
+    finalists = [
+        Finalist(text, (Emotion.LUCK,), 3 - index, 0, 0) for index, text in enumerate(texts)
+    ]
     assert [each.line for each in choose("Boots", finalists, 3, 0)] == [texts[0], texts[2]]
 
 
