@@ -26,8 +26,10 @@ def history_shortfall(
         )
     if over_chance.low <= 0:
         return f"on held-out campaigns its gain over chance, {over_chance}, may be luck"
-    # An operator who changes the base model wants it served, unless ranking gets worse.
-    if over_served.high < 0 if new_base else over_served.low <= 0:
+    if over_served.high < 0:
+        return f"on held-out campaigns it ranks worse than the served model: {over_served}"
+    # An operator who changes the base model wants it served, so it need not rank better.
+    if over_served.low <= 0 and not new_base:
         return f"on held-out campaigns its gain over the served model, {over_served}, may be luck"
     return None
 
