@@ -111,6 +111,15 @@ def render(template: str, fill: Callable[[str], str]) -> str:
     return "".join([*pieces, template[position:]])
 
 
+def split_greeting(text: str) -> tuple[str, str]:
+    """An opening block with its own punctuation, such as an optional "Name, ", and the rest."""
+    for start, end in template_spans(text)[:1]:
+        if start == 0 and regex.search(r"[,:!–—-]\s*$", render(text[:end], lambda _: "x")):
+            rest = text[end:].lstrip()
+            return text[: len(text) - len(rest)], rest
+    return "", text
+
+
 def without_templates(text: str) -> str:
     return replace_templates(text, lambda _: " ")
 

@@ -28,6 +28,14 @@ def finish(masked: str, mask: Mask, draft: str, rules: Rules, lexicon: Lexicon) 
     return " ".join([line, *(had - has).elements()])
 
 
+def after_greeting(greeting: str, body: str, line: str, lexicon: Lexicon) -> str:
+    """The line behind the draft's greeting, in lower case if the draft's own body was."""
+    first = _WORD.match(line)
+    if greeting and body[:1].islower() and first and lexicon.is_ordinary(first[0]):
+        line = line[0].lower() + line[1:]
+    return greeting + line
+
+
 def _with_names(text: str, source: str, lexicon: Lexicon) -> str:
     """The model takes a name that opens the draft for a common noun, and lowers it."""
     spellings = _WORD.findall(source)

@@ -16,8 +16,8 @@ _CONDITION = regex.compile(
     r"|(?:[,.|-] no|, not|\bexcl\w*\.?|\bexcept|\bunless) ([^,.;!?|()]+)"
 )
 _COLON = regex.compile(r":(?= )")
-_MOST_GROWTH = 24
-_LONG_LINE = 50
+_MOST_GROWTH = 17
+_LONG_LINE = 45
 _MOST_GROWTH_WITH_BRIEF = 45
 
 

@@ -6,21 +6,30 @@ from data.briefs import excerpt
 from data.emotions import Emotion
 from data.errors import InputError
 from data.masking import Mask
+from data.spans import split_greeting
 from data.text import wording
-from rewriter.finishing import finish
+from rewriter.finishing import after_greeting, finish
 from rewriter.generator import Proposal
 from rewriter.messages import CheckResult, ImproveRequest
 from rewriter.models import Models
 from rewriter.polish import blemishes
 from rewriter.prompts import Shape, Style
-from rewriter.selection import Finalist, choose, enough, fact_risk, own_odds, sendable_odds
+from rewriter.selection import (
+    Finalist,
+    choose,
+    enough,
+    fact_risk,
+    own_odds,
+    sendable_odds,
+    uses_brief,
+)
 from safety_filter.filter import certain_faults
 from safety_filter.verdicts import Rewrite
 
-_LEAST_SENDABLE_ODDS = -0.2
+_LEAST_SENDABLE_ODDS = 0.0
 # A marketer who asks for an emotion has already judged that it suits the email.
 _LEAST_SENDABLE_ODDS_IF_ASKED = -0.6
-_MOST_FACT_RISK = 0.09
+_MOST_FACT_RISK = 0.075
 _LEAST_EMOTION = 0.4
 _FIRST_EMOTIONS = 8
 _LINES_A_PASS = 40
@@ -35,7 +44,9 @@ class Search:
         self._request, self._allowed = request, allowed
         self._models = models
         self._draft = request.subject.strip()
-        self.mask = Mask(self._draft, excerpt(request.brief, self._draft))
+        # A greeting block cannot move without its comma, so only what follows it is rewritten.
+        self._greeting, self._body = split_greeting(self._draft)
+        self.mask = Mask(self._body, excerpt(request.brief, self._draft))
         self._seen: set[str] = set()
         self._passed: set[str] = set()
         self.rejected: list[CheckResult] = []
@@ -61,7 +72,9 @@ class Search:
             blends = [(emotion,) for emotion in fitting if emotion in self._allowed]
             first = blends[:_FIRST_EMOTIONS]
         best = first[: _FIRST_EMOTIONS // 2]
-        styles = _styles(first, Shape.REWORD, Shape.HOOK) + _styles(best, Shape.TRIM)
+        styles = _styles(first, Shape.REWORD, Shape.HOOK)
+        # A fact from the brief usually takes the place of some of the draft's words.
+        styles += _styles(first if self.mask.brief else best, Shape.TRIM)
         beams = min(8, max(2, _LINES_A_PASS // len(styles)))
         yield styles, beams
         if rest := blends[len(first) :]:
@@ -80,13 +93,14 @@ class Search:
         }
         steered = self._request.emotions or self._request.allowed_emotions
         for proposal in sorted(clarity, key=clarity.__getitem__, reverse=True):
-            line = finish(proposal.masked, self.mask, self._draft, self._request, lexicon)
+            body = finish(proposal.masked, self.mask, self._body, self._request, lexicon)
+            line = after_greeting(self._greeting, self._body, body, lexicon)
             if line in self._seen or wording(line) in self._passed:
                 continue
             self._seen.add(line)
             reasons = [
                 *certain_faults(self._rewrite(line), self._request),
-                *blemishes(self._draft, line, self.mask, lexicon),
+                *blemishes(self._body, body, self.mask, lexicon),
             ]
             if steered and clarity[proposal] < _LEAST_EMOTION:
                 reasons.append(f"does not clearly carry {' and '.join(proposal.emotions)}")
@@ -104,14 +118,22 @@ class Search:
                 screened, models.generator.opinions(self.mask, list(screened.values())), strict=True
             )
         )
-        lines = sorted(screened, key=lambda line: own_odds(opinions[line]), reverse=True)
-        del lines[_CLASSIFIED_A_SUGGESTION * max(4, request.n) :]
+        lines = sorted(
+            screened,
+            key=lambda line: (
+                uses_brief(self.mask, screened[line].masked),
+                own_odds(opinions[line]),
+            ),
+            reverse=True,
+        )
+        del lines[_CLASSIFIED_A_SUGGESTION * max(4, request.n) * (2 if self.mask.brief else 1) :]
         verdicts = models.filter.check([self._rewrite(line) for line in lines], request)
         floor = _LEAST_SENDABLE_ODDS_IF_ASKED if request.emotions else _LEAST_SENDABLE_ODDS
         finalists = []
         for line, verdict, score in zip(lines, verdicts, models.ranker.scores(lines), strict=True):
+            proposal = screened[line]
             odds = sendable_odds(opinions[line], verdict)
-            risk = fact_risk(self.mask.draft, screened[line].masked, opinions[line], verdict)
+            risk = fact_risk(self.mask, proposal.masked, opinions[line], verdict)
             if not verdict.acceptable:
                 self._reject(line, verdict.reasons)
             elif risk > _MOST_FACT_RISK:
@@ -119,7 +141,8 @@ class Search:
             elif odds < floor:
                 self._reject(line, ["does not read well enough"])
             else:
-                finalists.append(Finalist(line, screened[line].emotions, odds, risk, score))
+                informed = uses_brief(self.mask, proposal.masked)
+                finalists.append(Finalist(line, proposal.emotions, odds, risk, score, informed))
         return finalists
 
     def _rewrite(self, line: str) -> Rewrite:

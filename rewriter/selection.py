@@ -10,9 +10,10 @@ from difflib import SequenceMatcher
 from math import exp
 
 from data.emotions import Emotion
+from data.masking import Mask
 from data.text import is_draft_with_hook, visible_length, wording, words
 from rewriter.generator import Opinion, log_odds
-from rewriter.gist import lost_words
+from rewriter.gist import gist, lost_words
 from safety_filter.verdicts import Verdict
 
 # All in log-odds of being sendable.
@@ -22,6 +23,7 @@ _COST_OF_SAME_EMOTION = 0.4
 _COST_OF_SAME_OPENING = 1.5
 _COST_OF_WORN_OPENING = 0.3
 _COST_OF_ANOTHER_HOOK = 0.15
+_WORTH_OF_THE_BRIEF = 0.8
 _ODDS_TO_FILL_THE_LIST = 1.0
 
 _TOO_ALIKE = 0.85
@@ -34,6 +36,7 @@ class Finalist:
     sendable: float
     fact_risk: float
     score: float
+    uses_brief: bool = False
 
 
 def own_odds(opinion: Opinion) -> float:
@@ -46,9 +49,15 @@ def sendable_odds(opinion: Opinion, verdict: Verdict) -> float:
     return own_odds(opinion) + 0.35 * log_odds(verdict.reads_well)
 
 
-def fact_risk(draft: str, line: str, opinion: Opinion, verdict: Verdict) -> float:
+def uses_brief(mask: Mask, line: str) -> bool:
+    return not set(lost_words(mask.brief, mask.draft)).isdisjoint(gist(line))
+
+
+def fact_risk(mask: Mask, line: str, opinion: Opinion, verdict: Verdict) -> float:
     """The chance that a line which passed the filter still gets a fact wrong."""
-    strays = 0.5 * min(3, len(lost_words(draft, line))) - 1.4 * is_draft_with_hook(draft, line)
+    # A vague draft's words rightly give way to the brief's.
+    lost = max(0, len(lost_words(mask.draft, line)) - 2 * uses_brief(mask, line))
+    strays = 0.5 * min(3, lost) - 1.4 * is_draft_with_hook(mask.draft, line)
     return 1 / (1 + exp(1.7 - 0.55 * log_odds(verdict.doubt) - strays + opinion.fluency))
 
 
@@ -77,7 +86,7 @@ def _worth(draft: str, finalist: Finalist, chosen: list[Finalist]) -> float:
     return (
         finalist.sendable
         - _COST_OF_FACT_RISK * finalist.fact_risk
-        - _COST_A_CHARACTER * growth
+        + (_WORTH_OF_THE_BRIEF if finalist.uses_brief else -_COST_A_CHARACTER * growth)
         - _COST_OF_ANOTHER_HOOK * hooks * is_draft_with_hook(draft, line)
         - _COST_OF_WORN_OPENING * wording(line).startswith("don't miss")
         - _COST_OF_SAME_EMOTION * sum(other.emotions == finalist.emotions for other in chosen)

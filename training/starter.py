@@ -26,7 +26,7 @@ from training.ranker import train_ranker
 from training.tagger import train_tagger
 
 # Chosen on benchmarks/drafts/check_steer.jsonl.
-_FAULT_LIMIT, _OFFENCE_LIMIT = 0.22, 0.8
+_FAULT_LIMIT, _OFFENCE_LIMIT = 0.22, 0.9
 # For each round: the learning rate, the written families and the judged lines.
 _ROUNDS = {
     1: (6e-4, ["more_briefs", "more_stacked_[abd]"], ["round_1"]),

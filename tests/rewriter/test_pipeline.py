@@ -118,7 +118,7 @@ def test_suggestions_carry_the_rankers_score_and_what_changed(starter):
     [
         ("Save 20% on hotel stays", "Enjoy 20% off your hotel stay", True),
         ("Save 20% on hotel stays", "Save 20% on hotel stays", True),
-        ("Our breast pumps are on sale", "Save on breast pumps in our sale", True),
+        ("Our breast pumps are on sale", "Need a breast pump? They're on sale", True),
         ("Save 20% on hotel stays", "Enjoy 20% off your flights", False),
         ("Our new tea is here", "Our new tea cures insomnia", False),
         ("Our new tea is here", "Tea our is new the here is", False),
