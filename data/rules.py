@@ -54,7 +54,7 @@ class Rules(BaseModel):
         default=None, description="The default keeps the draft's emoji."
     )
     capitalisation: Capitalisation | None = Field(
-        default=None, description="The default leaves lines as the model wrote them."
+        default=None, description="By default `title` for a draft in title case, else `as_written`."
     )
 
     def over(self, saved: "Rules") -> Self:

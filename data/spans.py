@@ -12,7 +12,7 @@ TAG = regex.compile(
       \*\|[^|]+\|\*                                       # Mailchimp
     | \{%.*?%\}                                           # Liquid and Django statements
     | \{\{(?:[^{}]++|\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\})*+\}\}  # Braze nests braces
-    | \$?\{\w[\w.\ ]*(?:=[^{}]*|\|[^{}]*)?\}                  # Brevo, Mautic, Responsys
+    | [$\#]?\{\w[\w.\ ]*(?:=[^{}]*|\|[^{}]*)?\}                  # Brevo, Mautic, Responsys
     | %%\[.*?\]%% | %%=.*?=%% | %%\w[\w\ .]*%%            # Salesforce
     | %[A-Za-z][\w-]*(?:\|[^%]*)?%                        # ActiveCampaign
     | <<\w[\w.\ ]*>> | \#\#\w+\#\#                        # Mail merges

@@ -11,13 +11,15 @@ from rewriter.lexicon import Lexicon
 from safety_filter.house_rules import phrase_pattern
 
 _MINOR_WORDS = frozenset("a an and as at but by for in of on or the to with".split())
+_ALSO_WORDS = frozenset("I I'm I've I'll I'd US IT AM SAT ACT LED".split())
 _LONGEST_ACRONYM = 4
 _WORD = regex.compile(r"(?<![\w/.'’])\p{L}[\p{L}'’]*(?![\w/])")
 
 
 def finish(masked: str, mask: Mask, draft: str, rules: Rules, lexicon: Lexicon) -> str:
     named = _with_names(masked, f"{mask.draft} {mask.brief}", lexicon)
-    line = mask.reveal(_recased(named, rules.capitalisation, lexicon))
+    policy = rules.capitalisation or (Capitalisation.TITLE if _is_titled(mask.draft) else None)
+    line = mask.reveal(_recased(named, policy, lexicon))
     codes = promo_codes(f"{draft} {mask.brief}")
     for phrase in (*codes, *rules.locked_phrases):
         if drafted := phrase_pattern(phrase).search(f"{draft} {mask.brief}"):
@@ -34,6 +36,12 @@ def after_greeting(greeting: str, body: str, line: str, lexicon: Lexicon) -> str
     if greeting and body[:1].islower() and first and lexicon.is_ordinary(first[0]):
         line = line[0].lower() + line[1:]
     return greeting + line
+
+
+def _is_titled(draft: str) -> bool:
+    """Given such a draft, the model mixes its capitals with lower-case words of its own."""
+    major = [word for word in _WORD.findall(draft) if word.lower() not in _MINOR_WORDS]
+    return len(major) >= 4 and all(word[0].isupper() for word in major) and not draft.isupper()
 
 
 def _with_names(text: str, source: str, lexicon: Lexicon) -> str:
@@ -73,9 +81,10 @@ def _recased(text: str, policy: Capitalisation | None, lexicon: Lexicon) -> str:
         opens = bool(regex.search(r"^\W*$|[.!?] $", before))
         if policy is Capitalisation.LOWER:
             return word.lower()
-        if not word.islower() and not lexicon.is_ordinary(word):
-            return word  # A name, an acronym or "I".
-        titled = policy is Capitalisation.TITLE and word.lower() not in _MINOR_WORDS
+        if word in _ALSO_WORDS or not (word.islower() or lexicon.is_ordinary(word)):
+            return word  # A name or an acronym.
+        is_minor = word.lower() in _MINOR_WORDS and not before.endswith(": ")
+        titled = policy is Capitalisation.TITLE and not is_minor
         return word.capitalize() if opens or titled else word.lower()
 
     return text if policy in {None, Capitalisation.AS_WRITTEN} else _WORD.sub(recase, text)

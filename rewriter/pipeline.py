@@ -50,7 +50,7 @@ class Pipeline(Models):
         chosen = [] if reason else search.run(taste)
         [draft_score] = self.ranker.scores([draft])
         if not chosen:
-            reason = reason or "no rewrite both kept the draft's facts and read well"
+            reason = reason or "no rewrite kept the draft's facts, read well and met the request"
         elif self.manifest.validated and chosen[0].score <= draft_score:
             reason = "going by this brand's tests, no rewrite is likely to beat the draft"
         return ImproveAnswer(

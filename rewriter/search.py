@@ -1,6 +1,7 @@
 """The search for one draft's suggestions: cheap checks first, and a wider pass only if needed."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from data.briefs import excerpt
 from data.emotions import Emotion
@@ -27,7 +28,7 @@ from safety_filter.filter import certain_faults
 from safety_filter.verdicts import Rewrite
 
 _LEAST_SENDABLE_ODDS = 0.0
-# A marketer who asks for an emotion has already judged that it suits the email.
+_FIT_IF_ASKED = -1.5
 _LEAST_SENDABLE_ODDS_IF_ASKED = -0.6
 _MOST_FACT_RISK = 0.075
 _LEAST_EMOTION = 0.4
@@ -118,6 +119,9 @@ class Search:
                 screened, models.generator.opinions(self.mask, list(screened.values())), strict=True
             )
         )
+        if request.emotions:
+            # The marketer has already judged that the emotion suits the email.
+            opinions = {line: replace(each, fit=_FIT_IF_ASKED) for line, each in opinions.items()}
         lines = sorted(
             screened,
             key=lambda line: (

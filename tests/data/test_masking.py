@@ -33,6 +33,7 @@ TAGS = [
     "%%=v(@name)=%%",
     "%%[ IF @a THEN ]%%Hi%%[ ENDIF ]%%",
     "${name}",
+    "#{first_name}",
     "[firstname,fallback=x]",
     "{{ end_date }}",
 ]

@@ -57,6 +57,12 @@ def test_a_name_keeps_its_capital_when_it_moves():
     assert line == "Enjoy Fernwick boots"
 
 
+def test_a_draft_in_title_case_gets_title_case_back():
+    draft = "New Boots Reach The US"
+    line = finish("Just in: new Boots reach The US", Mask(draft), draft, Rules(), LEXICON)
+    assert line == "Just in: New Boots Reach The US"
+
+
 def test_an_emoji_between_clauses_leaves_a_full_stop():
     draft = "Boots are in 🥾 Come and see"
     mask = Mask(draft)
