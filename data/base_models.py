@@ -1,12 +1,15 @@
 """Pretrained models, found by name in the user's cache or downloaded into it."""
 
 import json
+import logging
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from data.errors import UnavailableError
+
+log = logging.getLogger(__name__)
 
 _FILES = ["*.json", "*.model", "vocab.txt", "model*.safetensors"]
 _PINNED_REVISIONS = {
@@ -42,7 +45,11 @@ class Pretrained:
             # An interrupted download leaves the folder without its weights.
             if any(cached.glob("*.safetensors")):
                 return cached
+        log.info("Downloading %s (once)", self.name)
         try:
+            from huggingface_hub.utils.tqdm import enable_progress_bars
+
+            enable_progress_bars()  # Silencing transformers' bars silences these too.
             return self._snapshot(local_files_only=False)
         except (OSError, ValueError) as error:
             raise UnavailableError(

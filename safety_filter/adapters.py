@@ -9,15 +9,16 @@ from peft import PeftModel
 
 from data.base_models import Pretrained
 
+# Its reports of replaced heads and untied weights are expected here and alarm users.
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def load_base(architecture: Any, base: Pretrained, **options: Any) -> Any:
-    # Its reports of replaced heads and untied weights are expected here and alarm users.
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
     return architecture.from_pretrained(
         base.folder(), dtype=torch.float32, use_safetensors=True, **options
     )

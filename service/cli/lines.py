@@ -107,7 +107,7 @@ def _print_answer(answer: "ImproveAnswer") -> None:
         typer.secho(f"  Keep the draft: {answer.reason}.", fg="yellow")
     for number, each in enumerate(answer.suggestions, start=1):
         typer.secho(f"  {number}. {each.subject}", bold=True)
-        typer.secho(f"     {' + '.join(each.emotions)}; {', '.join(each.changes)}", dim=True)
+        typer.secho(f"     {' + '.join(each.emotions)}; {'; '.join(each.changes)}", dim=True)
     _print_results(answer.rejected or [])
 
 

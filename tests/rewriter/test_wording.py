@@ -75,6 +75,8 @@ def test_an_emoji_between_clauses_leaves_a_full_stop():
 def test_changes_are_told_in_words():
     changes = describe_changes("Shop boots, {{ first name }}", "{{ first name }}, need new boots?")
     assert changes == ["adds 'need new'", "leaves out 'Shop'", "changes the order"]
+    changes = describe_changes("Ready to paint? Save on brushes", "Enjoy money off brushes")
+    assert changes == ["adds 'Enjoy money off'", "leaves out 'Ready to paint? Save on'"]
 
 
 def test_near_twins_are_not_both_chosen():
