@@ -86,8 +86,11 @@ def _load(
     query = select(*(table.c[name] for name in kind._fields)).where(table.c.brand == brand)
     if ids is not None:
         query = query.where(table.c[kind._fields[0]].in_(ids))
-    rows: Iterable[Sequence[Any]] = connection.execute(query)
-    return (kind._make((*row[:-1], _emotions(row[-1]))) for row in rows)
+    return map(kind._make, map(_with_emotions, connection.execute(query)))
+
+
+def _with_emotions(row: Sequence[Any]) -> tuple[Any, ...]:
+    return *row[:-1], _emotions(row[-1])
 
 
 def _updated(old: Record, new: Record) -> Record:
