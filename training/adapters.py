@@ -18,6 +18,13 @@ def base_of(start: Start) -> Pretrained:
     return Pretrained.under(start) if isinstance(start, Path) else start
 
 
+def encoder_adapter(rank: int) -> LoraConfig:
+    """For an encoder under a new head, which is trained whole."""
+    return LoraConfig(
+        r=rank, lora_alpha=2 * rank, target_modules="all-linear", modules_to_save=["classifier"]
+    )
+
+
 def trainable(base_model: Any, start: Start, new: LoraConfig) -> Any:
     if isinstance(start, Path):
         return load_adapter(base_model, start, trainable=True).to(best_device())

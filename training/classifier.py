@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from peft import LoraConfig
 
 from safety_filter.adapters import load_tokenizer
 from safety_filter.classifier import as_pair, classifier_base, label_logits
 from safety_filter.verdicts import Label, Rewrite
-from training.adapters import Start, base_of, save_adapter, trainable
+from training.adapters import Start, base_of, encoder_adapter, save_adapter, trainable
 from training.loop import Fitted, Schedule, fit
 
 _RANK = 32
@@ -20,7 +19,7 @@ _RANK = 32
 class Labelled:
     rewrite: Rewrite
     labels: Collection[Label]
-    """The labels that the line may have: a rejection without a reason allows all but `ok`."""
+    """The labels that the line may have: a rejection without a reason allows any fault."""
 
 
 def train_classifier(
@@ -29,10 +28,7 @@ def train_classifier(
     torch.manual_seed(schedule.seed)
     base = base_of(start)
     tokenizer = load_tokenizer(base)
-    new = LoraConfig(
-        r=_RANK, lora_alpha=2 * _RANK, target_modules="all-linear", modules_to_save=["classifier"]
-    )
-    model = trainable(classifier_base(base), start, new)
+    model = trainable(classifier_base(base), start, encoder_adapter(_RANK))
     rows = [
         (as_pair(example.rewrite), [label in example.labels for label in Label])
         for example in examples

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from peft import LoraConfig
 from scipy.optimize import minimize
 from scipy.special import expit
 from torch.nn import functional
@@ -13,7 +12,7 @@ from data.statistics import Floats, Indexes
 from rewriter.ngrams import hashed, load_weights, save_weights, style_features
 from rewriter.ranker import encoder_scores, ranker_base
 from safety_filter.adapters import load_tokenizer
-from training.adapters import Start, base_of, save_adapter, trainable
+from training.adapters import Start, base_of, encoder_adapter, save_adapter, trainable
 from training.loop import Fitted, Schedule, fit
 from training.pairs import Pairs
 
@@ -41,10 +40,7 @@ def _train_encoder(start: Start, folder: Path, schedule: Schedule, pairs: Pairs)
     torch.manual_seed(schedule.seed)
     base = base_of(start)
     tokenizer = load_tokenizer(base)
-    new = LoraConfig(
-        r=_RANK, lora_alpha=2 * _RANK, target_modules="all-linear", modules_to_save=["classifier"]
-    )
-    model = trainable(ranker_base(base), start, new)
+    model = trainable(ranker_base(base), start, encoder_adapter(_RANK))
     lines, weights = pairs.arms.lines, pairs.campaign_weight
 
     def loss(campaigns: list[Indexes]) -> torch.Tensor:

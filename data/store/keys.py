@@ -15,8 +15,6 @@ from data.store.schema import api_keys
 
 
 class Role(StrEnum):
-    """Each role may do all that those before it may."""
-
     MARKETER = auto()
     DATA = auto()
     ADMIN = auto()
@@ -34,9 +32,6 @@ class Key:
 
     def reaches(self, brand: str) -> bool:
         return not self.brands or brand in self.brands
-
-    def acts_as(self, role: Role) -> bool:
-        return list(Role).index(self.role) >= list(Role).index(role)
 
 
 def create_key(

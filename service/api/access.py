@@ -6,7 +6,7 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from sqlalchemy import Engine
 
-from data.store.keys import Key, Role, find_key
+from data.store.keys import Key, find_key
 from service.served import ServedModels
 
 
@@ -38,8 +38,6 @@ def _caller(engine: Database, bearer: _Bearer) -> Key:
 Caller = Annotated[Key, Depends(_caller)]
 
 
-def allow(key: Key, brand: str, role: Role = Role.MARKETER) -> None:
+def allow(key: Key, brand: str) -> None:
     if not key.reaches(brand):
         raise HTTPException(403, f"this key is not for the brand {brand!r}")
-    if not key.acts_as(role):
-        raise HTTPException(403, f"this needs a key with the role {role}")
