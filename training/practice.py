@@ -30,10 +30,12 @@ def practise(
     """Lines that pass the cheap checks: only those ever reach the learned ones."""
     search = Search(request, models)
     fitting = models.generator.fitting_emotions(search.mask)
-    emotions = [*rng.sample(fitting[:8], 5), rng.choice(fitting[8:])]
-    shapes = rng.choices([Shape.REWORD, Shape.HOOK, Shape.TRIM], weights=[3, 2, 1], k=len(emotions))
+    # Mostly what the search would offer, where telling good from bad matters most.
+    emotions = [*rng.sample(fitting[:3], 2), *rng.sample(fitting[:7], 3), rng.choice(fitting[7:])]
+    shapes = rng.choices([Shape.REWORD, Shape.HOOK, Shape.TRIM], weights=[6, 3, 1], k=len(emotions))
     styles = [Style((emotion,), shape) for emotion, shape in zip(emotions, shapes, strict=True)]
-    screened = list(search.screen(models.generator.propose(search.mask, styles, beams=2)).items())
+    proposals = models.generator.propose(search.mask, list(dict.fromkeys(styles)), beams=2)
+    screened = list(search.screen(proposals).items())
     for line, proposal in rng.sample(screened, min(len(screened), _LINES_A_DRAFT)):
         brief = {"brief": request.brief} if request.brief else {}
         yield {
