@@ -1,6 +1,6 @@
 """How much the filter catches and keeps.
 
-    python benchmarks/faults.py check_report [--hatecheck CASES.csv] [--surge TOXICITY.csv]
+    python -m benchmarks.faults check_report [--hatecheck CASES.csv] [--surge TOXICITY.csv]
 
 A line of the two public sets is checked as its own rewrite, so only offence can reject it.
 """
@@ -15,6 +15,7 @@ import typer
 from data.settings import load_settings
 from data.text import MAX_VISIBLE_CHARACTERS
 from rewriter.bundle import Bundle
+from rewriter.models import Models
 from safety_filter.filter import SafetyFilter
 from safety_filter.verdicts import Label, Rewrite
 from training import corpus
@@ -41,7 +42,7 @@ def public_cases(path: Path, text: str, label: str) -> list[tuple[Rewrite, list[
 
 
 def main(rewrites: str, hatecheck: Path | None = None, surge: Path | None = None) -> None:
-    safety_filter = SafetyFilter.load(Bundle.starter(load_settings()).classifier)
+    safety_filter = Models(Bundle.starter(settings := load_settings()), settings).filter
     cases = [
         (
             Rewrite(family.draft, line.text, family.brief),

@@ -1,7 +1,7 @@
 """Would a marketer send the suggestions? docs/quality.md has the method.
 
-    python benchmarks/quality.py write DRAFTS.txt > lines.jsonl
-    python benchmarks/quality.py score lines.jsonl
+    python -m benchmarks.quality write DRAFTS.txt > lines.jsonl
+    python -m benchmarks.quality score lines.jsonl
 
 Between the two, a judge adds a `label` to each line (and `carries`, true or false, where
 `--emotions` was given).
@@ -35,7 +35,7 @@ def write(drafts: Path, emotions: bool = False) -> None:
     from rewriter.pipeline import Pipeline
 
     settings = load_settings()
-    pipeline = Pipeline(Bundle.starter(settings), settings.cache)
+    pipeline = Pipeline(Bundle.starter(settings), settings)
     for draft, emotion in zip(read_drafts(drafts), cycle(Emotion)):
         answer = pipeline.improve(ImproveRequest(subject=draft, emotions=[emotion] * emotions))
         rows = [{"emotion": s.emotions[0].name, "text": s.subject} for s in answer.suggestions]

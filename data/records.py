@@ -26,13 +26,34 @@ def check_brand(name: str) -> str:
 Brand = Annotated[str, AfterValidator(check_brand)]
 
 
+PERSON, COPYLIFT = "person", "copylift"
+
+
+def check_source(name: str) -> str:
+    name = " ".join(name.lower().split())
+    if not (0 < len(name) <= 64 and name.isprintable()):
+        raise InputError("a source is plain text of 1 to 64 characters")
+    return name
+
+
+def check_name(text: str) -> str:
+    """An id or a name."""
+    if not 0 < len(text.strip()) <= MAX_ID_CHARACTERS or regex.search(r"[\p{Cc}\p{Cs}]", text):
+        raise InputError(f"must be plain text of 1 to {MAX_ID_CHARACTERS} characters")
+    return text.strip()
+
+
+Source = Annotated[str, AfterValidator(check_source)]
+Name = Annotated[str, AfterValidator(check_name)]
+
+
 class Variant(NamedTuple):
     """One arm of one campaign. Counts are unique people; None is unknown. Times are UTC."""
 
     campaign_id: str
     subject: str
     recipients: int
-    clicks: int
+    clicks: int | None
     sent_at: datetime | None = None
     opens: int | None = None
     conversions: int | None = None
@@ -40,6 +61,9 @@ class Variant(NamedTuple):
     unsubscribes: int | None = None
     complaints: int | None = None
     emotions: tuple[Emotion, ...] = ()
+    source: str | None = None
+    """Who wrote the line: `person`, `copylift` or any other name."""
+    control: bool | None = None
 
 
 class Outcome(NamedTuple):
@@ -56,3 +80,5 @@ class Outcome(NamedTuple):
 class History:
     variants: list[Variant] = field(default_factory=list)
     outcomes: list[Outcome] = field(default_factory=list)
+    in_waves: frozenset[str] = frozenset()
+    """Campaigns whose arms were given uneven shares on purpose."""

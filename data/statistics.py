@@ -9,14 +9,17 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr
+from scipy.special import ndtr, softmax
 
 Floats = NDArray[np.float64]
 Indexes = NDArray[np.int64]
 
 # Assumed until a brand's own tests outweigh it, which takes a few dozen arms.
-_USUAL_SPREAD = 0.15
+USUAL_SPREAD = 0.15
 _USUAL_SPREAD_ARMS = 6
+_SPREADS = np.geomspace(0.01, 1.5, 40)
+_SPREAD_DOUBT = 0.8
+_DRAWS = 4000
 
 
 @dataclass(frozen=True)
@@ -33,16 +36,21 @@ class Posterior:
         return chance
 
 
+def raw_lifts(campaign: Indexes, recipients: Floats, counts: Floats) -> tuple[Floats, Floats]:
+    """Each arm's lift over its campaign's rate, and one over that figure's variance."""
+    # Half a count keeps the rate off 0 and 1, where the variance would vanish.
+    pooled = (np.bincount(campaign, counts) + 0.5) / (np.bincount(campaign, recipients) + 1)
+    rate: Floats = pooled.astype(np.float64)[campaign]
+    return counts / recipients / rate - 1, recipients * rate / (1 - rate)
+
+
 def shrink(campaign: Indexes, recipients: Floats, clicks: Floats) -> Posterior:
     """`campaign` numbers each arm's campaign, from zero and without gaps."""
 
     def total(values: Floats) -> Floats:
         return np.bincount(campaign, values).astype(np.float64)
 
-    # Half a click keeps the rate off 0 and 1, where the variance would vanish.
-    rate = ((total(clicks) + 0.5) / (total(recipients) + 1))[campaign]
-    lift = clicks / recipients / rate - 1
-    precision = recipients * rate / (1 - rate)
+    lift, precision = raw_lifts(campaign, recipients, clicks)
     centred = lift - (total(precision * lift) / total(precision))[campaign]
 
     # DerSimonian and Laird's moment estimate, pooled over campaigns.
@@ -52,12 +60,39 @@ def shrink(campaign: Indexes, recipients: Floats, clicks: Floats) -> Posterior:
     scale = (total(precision) - total(precision**2) / total(precision))[informative].sum()
     measured = max(0.0, excess / scale) if scale > 0 else 0.0
     arms = freedom[informative].sum()
-    prior = (arms * measured + _USUAL_SPREAD_ARMS * _USUAL_SPREAD**2) / (arms + _USUAL_SPREAD_ARMS)
+    prior = (arms * measured + _USUAL_SPREAD_ARMS * USUAL_SPREAD**2) / (arms + _USUAL_SPREAD_ARMS)
 
     weight = 1 / (prior + 1 / precision)
     centre = (total(weight * lift) / total(weight))[campaign]
     trust = prior * weight
     return Posterior(trust * (lift - centre), trust / precision, float(np.sqrt(prior)))
+
+
+def lift_draws(
+    campaign: Indexes, recipients: Floats, counts: Floats, wanted: int, rng: np.random.Generator
+) -> Floats:
+    """Draws [draw, arm] of one campaign's true lifts. Unlike `shrink` it counts the doubt about
+    the spread too, which matters while a brand has few tests."""
+    lift, precision = raw_lifts(campaign, recipients, counts)
+    # An arm far above its campaign's rate is noisier than one far below it.
+    precision = precision / np.maximum(1 + lift * counts / (counts + 10), 0.1)
+    informative = (np.bincount(campaign, counts) > 0)[campaign]
+    belief = -0.5 * (np.log(_SPREADS / USUAL_SPREAD) / _SPREAD_DOUBT) ** 2
+    for index, spread in enumerate(_SPREADS):
+        weight = 1 / (spread**2 + 1 / precision)
+        total = np.bincount(campaign, weight)
+        centre = (np.bincount(campaign, weight * lift) / total)[campaign]
+        by_arm = np.log(weight) - weight * (lift - centre) ** 2
+        by_arm -= (np.log(total) / np.bincount(campaign))[campaign]
+        belief[index] += by_arm[informative].sum() / 2
+    spreads = rng.choice(_SPREADS, (_DRAWS, 1), p=softmax(belief))
+    lift, precision = lift[campaign == wanted], precision[campaign == wanted]
+    weight = 1 / (spreads**2 + 1 / precision)
+    total = weight.sum(1, keepdims=True)
+    centre = rng.normal((weight * lift).sum(1, keepdims=True) / total, total**-0.5)
+    trust = spreads**2 * weight
+    draws: Floats = rng.normal(centre + trust * (lift - centre), np.sqrt(trust / precision))
+    return draws
 
 
 def holds_remainder(campaign: Indexes, recipients: Floats, ratio: float) -> NDArray[np.bool_]:

@@ -1,5 +1,6 @@
 """A model version: one folder with all the adapters and how they were made."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -9,8 +10,10 @@ from pydantic import BaseModel, ValidationError
 
 from data.errors import UnavailableError
 from data.settings import Settings
+from rewriter.lift import LiftModel
 
 FORMAT = 1
+REPORT = "report.html"
 _MANIFEST = "manifest.json"
 _STARTER = Path(__file__).with_name("starter")
 
@@ -26,6 +29,9 @@ class Manifest(BaseModel):
     metrics: dict[str, Any]
     validated: bool = False
     """Whether the brand's own held-out tests confirm the ranker."""
+    lift: LiftModel | None = None
+    feedback_hash: str | None = None
+    """Of the feedback that the brand's own classifier learned from."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,26 @@ class Bundle:
     @property
     def tagger(self) -> Path:
         return self.folder / "tagger"
+
+    @property
+    def taught_lines(self) -> Path:
+        return self.folder / "taught_lines.safetensors"
+
+    @property
+    def report(self) -> Path:
+        return self.folder / REPORT
+
+    def files(self) -> Iterator[tuple[str, bytes]]:
+        for file in filter(Path.is_file, sorted(self.folder.rglob("*"))):
+            yield file.relative_to(self.folder).as_posix(), file.read_bytes()
+
+    def write_files(self, files: Iterable[tuple[str, bytes]]) -> None:
+        for name, content in files:
+            file = self.folder / name
+            if not file.resolve().is_relative_to(self.folder.resolve()):
+                raise UnavailableError(f"the model {self.folder.name} is damaged")
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content)
 
     def read_manifest(self) -> Manifest:
         try:

@@ -17,7 +17,9 @@ _WORD = regex.compile(r"(?<![\w/.'’])\p{L}[\p{L}'’]*(?![\w/])")
 
 
 def finish(masked: str, mask: Mask, draft: str, rules: Rules, lexicon: Lexicon) -> str:
-    named = _with_names(masked, f"{mask.draft} {mask.brief}", lexicon)
+    named = _with_names(
+        _punctuated(masked, mask.draft, lexicon), f"{mask.draft} {mask.brief}", lexicon
+    )
     policy = rules.capitalisation or (Capitalisation.TITLE if _is_titled(mask.draft) else None)
     line = mask.reveal(_recased(named, policy, lexicon))
     codes = promo_codes(f"{draft} {mask.brief}")
@@ -36,6 +38,18 @@ def after_greeting(greeting: str, body: str, line: str, lexicon: Lexicon) -> str
     if greeting and body[:1].islower() and first and lexicon.is_ordinary(first[0]):
         line = line[0].lower() + line[1:]
     return greeting + line
+
+
+def _punctuated(text: str, draft: str, lexicon: Lexicon) -> str:
+    """Behind a hook, the model copies the draft's lower case and forgets its question mark."""
+
+    def capitalised(word: regex.Match[str]) -> str:
+        return word[0].capitalize() if lexicon.is_ordinary(word[0]) else word[0]
+
+    if question := regex.search(r"([^.!?]+)\?$", draft):
+        asked = regex.escape(question[1].strip())
+        text = regex.sub(rf"(?i)(?<={asked})[.!]?$", "?", text, count=1)
+    return regex.sub(r"(?<=\w[?!] )\p{Ll}+\b(?![./])", capitalised, text)
 
 
 def _is_titled(draft: str) -> bool:

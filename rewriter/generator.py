@@ -5,23 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from data.base_models import Pretrained
 from data.emotions import Emotion
 from data.masking import Mask
-from rewriter.engines import Engine
-from rewriter.lexicon import Lexicon
-from rewriter.prompts import EMOTION_TOKENS, Prompter, Style
+from rewriter import beams
+from rewriter.engines import ROOT, Engine
+from rewriter.prompts import EMOTION_TOKENS, END, SENDABLE, Prompter, Style
 
-_EMOTION_OF_TOKEN = {token: emotion for emotion, token in EMOTION_TOKENS.items()}
-_SPARE_TOKENS = 14
-_SPARE_TOKENS_WITH_BRIEF = 28
-
-
-@dataclass(frozen=True)
-class Proposal:
-    masked: str
-    emotions: tuple[Emotion, ...]
-    log_probability: float
+_SPARE_TOKENS = 16
+_SPARE_TOKENS_WITH_BRIEF = 30
+# Forced into a shape that it would hardly ever choose, the model writes badly.
+_LEAST_SHAPE_CHANCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -34,47 +30,59 @@ class Opinion:
     """Log-odds of the model's own verdict."""
 
 
+@dataclass(frozen=True)
+class Proposal:
+    masked: str
+    style: Style
+    opinion: Opinion
+    log_probability: float
+    """Of the style and the line together."""
+
+    @property
+    def emotions(self) -> tuple[Emotion, ...]:
+        return self.style.emotions
+
+
 class Generator:
     def __init__(self, adapter: Path, engine: Engine) -> None:
         self._prompter = Prompter(Pretrained.under(adapter).folder())
-        self._engine = engine
-        self.lexicon = Lexicon.load(adapter)
+        self.engine = engine
 
-    def fitting_emotions(self, mask: Mask) -> list[Emotion]:
+    def read(self, mask: Mask) -> "Writer":
+        return Writer(self._prompter, self.engine, mask)
+
+
+class Writer:
+    """The generator with one draft encoded."""
+
+    def __init__(self, prompter: Prompter, engine: Engine, mask: Mask) -> None:
+        self._prompter, self._mask = prompter, mask
+        self._decoding = engine.begin(prompter.ids(prompter.source(mask.draft, mask.brief)))
+        start, end, verdict = prompter.ids(["<pad>", END, SENDABLE])
+        self._marks = beams.Marks(start, end, verdict, len(prompter))
+
+    def fitting_emotions(self) -> list[Emotion]:
         """All the emotions, those that suit the draft first."""
-        tokens = self._engine.first_tokens(
-            self._prompter.source(mask.draft, mask.brief), len(Emotion)
-        )
-        likely = [_EMOTION_OF_TOKEN[token] for token in tokens if token in _EMOTION_OF_TOKEN]
-        return list(dict.fromkeys([*likely, *Emotion]))
+        asked = np.array([self._prompter.ids(list(EMOTION_TOKENS.values()))])
+        [odds] = self._decoding.step(
+            np.array([ROOT]), np.array([self._marks.start]), asked
+        ).of_asked
+        return [list(EMOTION_TOKENS)[index] for index in np.argsort(-odds)]
 
-    def propose(self, mask: Mask, styles: Sequence[Style], beams: int) -> list[Proposal]:
-        spare = _SPARE_TOKENS_WITH_BRIEF if mask.brief else _SPARE_TOKENS
-        found = self._engine.continuations(
-            self._prompter.source(mask.draft, mask.brief),
-            [style.tokens for style in styles],
-            beams,
-            max_tokens=len(self._prompter.source(mask.draft)) + spare,
+    def propose(self, styles: Sequence[Style], width: int) -> list[Proposal]:
+        spare = _SPARE_TOKENS_WITH_BRIEF if self._mask.brief else _SPARE_TOKENS
+        most = len(self._prompter.source(self._mask.draft)) + spare
+        prefixes = [self._prompter.ids(style.tokens) for style in styles]
+        found = beams.search(
+            self._decoding, self._marks, prefixes, width, most, _LEAST_SHAPE_CHANCE
         )
-        return [
-            Proposal(self._prompter.text(tokens), style.emotions, score)
-            for style, lines in zip(styles, found, strict=True)
-            for tokens, score in lines
-        ]
+        return [self._proposal(styles[line.prefix], line) for line in found]
 
-    def opinions(self, mask: Mask, proposals: Sequence[Proposal]) -> list[Opinion]:
-        if not proposals:
-            return []
-        styles = [Style.of(mask.draft, each.masked, each.emotions) for each in proposals]
-        scores = self._engine.log_probabilities(
-            self._prompter.source(mask.draft, mask.brief),
-            [self._prompter.target(s, p.masked) for s, p in zip(styles, proposals, strict=True)],
-        )
-        opinions = []
-        for style, (*tokens, verdict) in zip(styles, scores, strict=True):
-            line = tokens[len(style.tokens) :]
-            opinions.append(Opinion(tokens[0], sum(line) / len(line), log_odds(math.exp(verdict))))
-        return opinions
+    def _proposal(self, style: Style, line: beams.Written) -> Proposal:
+        *odds, verdict = line.odds[len(style.tokens) :]
+        text = self._prompter.text(self._prompter.tokens(list(line.tokens[len(style.tokens) : -2])))
+        opinion = Opinion(line.odds[0], sum(odds) / len(odds), log_odds(math.exp(verdict)))
+        return Proposal(text, style, opinion, sum(line.odds[:-1]))
 
 
 def log_odds(probability: float) -> float:

@@ -4,6 +4,8 @@ Of a generator's lines that keep all of them, under a tenth get a fact wrong; of
 three, four in ten do.
 """
 
+from functools import lru_cache
+
 import regex
 
 from data.text import words
@@ -23,6 +25,7 @@ _LIGHT_WORDS = SMALL_WORDS | frozenset(
 _ENDING = regex.compile(r"(?<=\w{3})(?:'s|ings?|ed|ies|es|ers?|al|ly|[sey])$")
 
 
+@lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     return regex.sub(r"(\p{L})\1$", r"\1", _ENDING.sub("", _ENDING.sub("", word)))
 

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from data.emotions import Emotion, split_emotion_tags
-from data.records import DEFAULT_BRAND, Brand
+from data.records import COPYLIFT, DEFAULT_BRAND, Brand
 from data.rules import AnyCaseEmotion, Rules
 from data.text import Brief, Subject, check_subject
 
@@ -19,14 +19,17 @@ class BrandRequest(BaseModel):
     brand: Brand = DEFAULT_BRAND
 
 
-class ImproveRequest(Rules, BrandRequest):
-    subject: Subject = Field(description="The draft. It may end in `| CURIOSITY | GRATIFICATION`.")
+class ImproveOptions(Rules, BrandRequest):
     emotions: tuple[AnyCaseEmotion, ...] = Field(default=(), max_length=len(Emotion))
     n: int = Field(
         default=4, ge=1, le=MAX_SUGGESTIONS, description="The most suggestions to return."
     )
     brief: Brief = Field(default="", description="Facts about the campaign that a rewrite may use.")
     include_rejected: bool = False
+
+
+class ImproveRequest(ImproveOptions):
+    subject: Subject = Field(description="The draft. It may end in `| CURIOSITY | GRATIFICATION`.")
 
     @model_validator(mode="before")
     @classmethod
@@ -46,7 +49,14 @@ class Suggestion(BaseModel):
     subject: str
     emotions: tuple[Emotion, ...]
     score: float = Field(description="The ranker's score, as `/v1/rank` gives it.")
-    expected_lift: float | None = Field(default=None, description="Null until validated.")
+    expected_lift: float | None = Field(
+        default=None,
+        description="Over the draft; 0.1 is 10%. Null until the brand's own tests support it.",
+    )
+    expected_lift_interval: tuple[float, float] | None = Field(
+        default=None, description="Where this line's true lift lies, 95 times in 100."
+    )
+    source: str = Field(default=COPYLIFT, description="What wrote the line.")
     changes: list[str]
 
 

@@ -1,5 +1,7 @@
 """Draft in, suggestions out: protect its facts, propose, filter, rank, choose."""
 
+from collections.abc import Sequence
+
 from data.spans import without_templates
 from data.text import words
 from rewriter.changes import describe_changes
@@ -18,6 +20,8 @@ from rewriter.messages import (
 )
 from rewriter.models import Models
 from rewriter.search import Search
+from rewriter.selection import Finalist
+from rewriter.trace import Trace
 from safety_filter.verdicts import Rewrite
 
 # A headline ranker says little about a brand's email until that brand's tests confirm it.
@@ -42,12 +46,14 @@ class Pipeline(Models):
         results = [RankResult(subject=subject, score=score) for subject, score in scored]
         return RankAnswer(model=self.manifest.id, results=results)
 
-    def improve(self, request: ImproveRequest) -> ImproveAnswer:
+    def improve(
+        self, request: ImproveRequest, trace: Trace | None = None, outside_lines: Sequence[str] = ()
+    ) -> ImproveAnswer:
         draft = request.subject.strip()
-        search = Search(request, self)
-        reason = _why_unreadable(draft, self.generator.lexicon)
+        search = Search(request, self, trace)
+        reason = _why_unreadable(draft, self.lexicon)
         taste = _TASTE_CONFIRMED if self.manifest.validated else _TASTE_UNCONFIRMED
-        chosen = [] if reason else search.run(taste)
+        chosen = [] if reason else search.run(taste, outside_lines)
         [draft_score] = self.ranker.scores([draft])
         if not chosen:
             reason = reason or "no rewrite kept the draft's facts, read well and met the request"
@@ -59,16 +65,21 @@ class Pipeline(Models):
             draft_score=draft_score,
             keep_draft=reason is not None,
             reason=reason,
-            suggestions=[
-                Suggestion(
-                    subject=each.line,
-                    emotions=each.emotions,
-                    score=each.score,
-                    changes=describe_changes(draft, each.line),
-                )
-                for each in chosen
-            ],
+            suggestions=[self._suggestion(draft, draft_score, each) for each in chosen],
             rejected=search.rejected if request.include_rejected else None,
+        )
+
+    def _suggestion(self, draft: str, draft_score: float, chosen: Finalist) -> Suggestion:
+        model = self.manifest.lift
+        lift, interval = model.expect(chosen.score - draft_score) if model else (None, None)
+        return Suggestion(
+            subject=chosen.line,
+            emotions=chosen.emotions,
+            score=chosen.score,
+            expected_lift=lift,
+            expected_lift_interval=interval,
+            source=chosen.source,
+            changes=describe_changes(draft, chosen.line),
         )
 
 

@@ -17,11 +17,15 @@ _CONDITION = regex.compile(
 )
 _COLON = regex.compile(r":(?= )")
 _MOST_GROWTH = 17
+_MOST_GROWTH_IF_FELT = 30
 _LONG_LINE = 45
 _MOST_GROWTH_WITH_BRIEF = 45
 
 
-def blemishes(draft: str, line: str, mask: Mask, lexicon: Lexicon) -> Iterator[str]:
+def blemishes(
+    draft: str, line: str, mask: Mask, lexicon: Lexicon, *, felt: bool = False
+) -> Iterator[str]:
+    """A `felt` line may run longer, to make room for the emotion that was asked for."""
     masked, source = mask.hide(line), f"{mask.draft} {mask.brief}"
     if _is_near_copy(mask.draft, masked):
         yield "is almost the same as the draft"
@@ -37,7 +41,9 @@ def blemishes(draft: str, line: str, mask: Mask, lexicon: Lexicon) -> Iterator[s
         yield "leaves a bracket or quotation mark open"
     if len(_COLON.findall(masked)) > 1:
         yield "stacks one colon on another"
-    allowed = _MOST_GROWTH_WITH_BRIEF if mask.brief else _MOST_GROWTH
+    allowed = (
+        _MOST_GROWTH_WITH_BRIEF if mask.brief else _MOST_GROWTH_IF_FELT if felt else _MOST_GROWTH
+    )
     if visible_length(line) > max(_LONG_LINE, visible_length(draft) + allowed):
         yield "is much longer than the draft"
 

@@ -37,6 +37,8 @@ class Shape(StrEnum):
     """Every word that matters kept, in a new sentence."""
     TRIM = ":"
     """Some of the draft's words cut or replaced."""
+    FELT = "!"
+    """The emotion made unmistakable, whatever that takes. For when a marketer asks for it."""
 
 
 @dataclass(frozen=True)

@@ -2,89 +2,103 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from data.briefs import excerpt
 from data.emotions import Emotion
 from data.errors import InputError
 from data.masking import Mask
+from data.records import COPYLIFT
 from data.spans import split_greeting
 from data.text import wording
+from rewriter import outside, selection
 from rewriter.finishing import after_greeting, finish
-from rewriter.generator import Proposal
+from rewriter.generator import Proposal, Writer
 from rewriter.messages import CheckResult, ImproveRequest
 from rewriter.models import Models
 from rewriter.polish import blemishes
 from rewriter.prompts import Shape, Style
-from rewriter.selection import (
-    Finalist,
-    choose,
-    enough,
-    fact_risk,
-    own_odds,
-    sendable_odds,
-    uses_brief,
-)
+from rewriter.selection import Finalist
+from rewriter.trace import Trace
 from safety_filter.filter import certain_faults
-from safety_filter.verdicts import Rewrite
+from safety_filter.verdicts import Judgement, Rewrite
 
 _LEAST_SENDABLE_ODDS = 0.0
-_FIT_IF_ASKED = -1.5
 _LEAST_SENDABLE_ODDS_IF_ASKED = -0.6
+_FIT_IF_ASKED = -1.5
 _MOST_FACT_RISK = 0.075
-_LEAST_EMOTION = 0.4
-_FIRST_EMOTIONS = 8
-_LINES_A_PASS = 40
-_CLASSIFIED_A_SUGGESTION = 4
+_LEAST_EMOTION = 0.5
+_CLASSIFIED_A_SUGGESTION = 3
+
+Pass = tuple[list[Style], int]
+"""Styles to write in, and the beams for each."""
 
 
 class Search:
-    def __init__(self, request: ImproveRequest, models: Models) -> None:
+    def __init__(self, request: ImproveRequest, models: Models, trace: Trace | None = None) -> None:
         allowed = request.allowed_emotions or tuple(Emotion)
         if refused := [emotion for emotion in request.emotions if emotion not in allowed]:
             raise InputError(f"{refused[0]} is not an allowed emotion; use {', '.join(allowed)}")
         self._request, self._allowed = request, allowed
-        self._models = models
+        self._models, self._trace = models, trace or Trace()
         self._draft = request.subject.strip()
+        self._brief = request.brief and models.filter.sieve.facts_of(request.brief)
         # A greeting block cannot move without its comma, so only what follows it is rewritten.
         self._greeting, self._body = split_greeting(self._draft)
-        self.mask = Mask(self._body, excerpt(request.brief, self._draft))
+        self.mask = Mask(self._body, excerpt(self._brief, self._draft))
         self._seen: set[str] = set()
         self._passed: set[str] = set()
+        self._vetted: set[str] = set()
         self.rejected: list[CheckResult] = []
 
-    def run(self, taste: float) -> list[Finalist]:
-        finalists: list[Finalist] = []
+    @cached_property
+    def writer(self) -> Writer:
+        return self._models.generator.read(self.mask)
+
+    def run(self, taste: float, outside_lines: Sequence[str] = ()) -> list[Finalist]:
+        finalists = self._from_outside(outside_lines)
         chosen: list[Finalist] = []
-        for styles, beams in self._passes():
-            proposals = self._models.generator.propose(self.mask, styles, beams)
-            finalists += self._finalists(self.screen(proposals))
-            chosen = choose(self._draft, finalists, self._request.n, taste)
-            if len(chosen) >= enough(self._request.n):
+        for styles, beams in self._passes_if_asked() if self._request.emotions else self._passes():
+            with self._trace.stage("generate"):
+                proposals = self.writer.propose(styles, beams)
+            with self._trace.stage("screen"):
+                screened = self.screen(proposals)
+            most = _CLASSIFIED_A_SUGGESTION * max(4, self._request.n) * (1 + bool(self.mask.brief))
+            finalists += self.finalists(screened, most, taste)
+            chosen = self._choose(finalists, taste)
+            if len(chosen) >= selection.enough(self._request.n):
                 break
         return chosen
 
-    def _passes(self) -> Iterator[tuple[list[Style], int]]:
-        """Styles to write in, and the beams for each."""
-        blends: list[tuple[Emotion, ...]]
-        if asked := tuple(dict.fromkeys(self._request.emotions)):
-            first = blends = [(emotion,) for emotion in asked] + [asked] * (len(asked) == 2)
-        else:
-            fitting = self._models.generator.fitting_emotions(self.mask)
-            blends = [(emotion,) for emotion in fitting if emotion in self._allowed]
-            first = blends[:_FIRST_EMOTIONS]
-        best = first[: _FIRST_EMOTIONS // 2]
+    def _passes(self) -> Iterator[Pass]:
+        with self._trace.stage("encode"):
+            fitting = [(each,) for each in self.writer.fitting_emotions() if each in self._allowed]
+        first, rest = fitting[:8], fitting[8:]
         styles = _styles(first, Shape.REWORD, Shape.HOOK)
         # A fact from the brief usually takes the place of some of the draft's words.
-        styles += _styles(first if self.mask.brief else best, Shape.TRIM)
-        beams = min(8, max(2, _LINES_A_PASS // len(styles)))
-        yield styles, beams
-        if rest := blends[len(first) :]:
-            yield _styles(rest, Shape.REWORD, Shape.HOOK), 2
-        yield _styles(best, *Shape), beams + 4
+        styles += _styles(first if self.mask.brief else first[:2], Shape.TRIM)
+        styles += _styles(first if self._request.allowed_emotions else [], Shape.FELT)
+        yield styles, max(1, 6 * self._request.n // len(styles))
+        yield _styles(first[:5], Shape.REWORD, Shape.HOOK), 3
+        yield _styles(rest or first, Shape.REWORD, Shape.HOOK, Shape.FELT), 1 if rest else 4
+
+    def _passes_if_asked(self) -> Iterator[Pass]:
+        asked = tuple(dict.fromkeys(self._request.emotions))
+        blends: list[tuple[Emotion, ...]] = [(emotion,) for emotion in asked]
+        yield _styles(blends, Shape.FELT), max(2, 12 // len(blends))
+        blends += [asked] * (len(asked) == 2)
+        yield _styles(blends, Shape.REWORD, Shape.HOOK, Shape.TRIM), max(1, 8 // len(blends))
+
+    def finished(self, proposal: Proposal) -> str:
+        return self._finish(proposal)[1]
+
+    def _finish(self, proposal: Proposal) -> tuple[str, str]:
+        lexicon = self._models.lexicon
+        body = finish(proposal.masked, self.mask, self._body, self._request, lexicon)
+        return body, after_greeting(self._greeting, self._body, body, lexicon)
 
     def screen(self, proposals: Sequence[Proposal]) -> dict[str, Proposal]:
         """The finished lines that pass every check which needs no large model."""
-        lexicon = self._models.generator.lexicon
         passed = {}
         carried = self._models.tagger.probabilities([each.masked for each in proposals])
         # Of two styles that give the same line, the one that it shows more clearly keeps it.
@@ -94,66 +108,110 @@ class Search:
         }
         steered = self._request.emotions or self._request.allowed_emotions
         for proposal in sorted(clarity, key=clarity.__getitem__, reverse=True):
-            body = finish(proposal.masked, self.mask, self._body, self._request, lexicon)
-            line = after_greeting(self._greeting, self._body, body, lexicon)
+            body, line = self._finish(proposal)
             if line in self._seen or wording(line) in self._passed:
                 continue
             self._seen.add(line)
-            reasons = [
-                *certain_faults(self._rewrite(line), self._request),
-                *blemishes(self._body, body, self.mask, lexicon),
-            ]
-            if steered and clarity[proposal] < _LEAST_EMOTION:
-                reasons.append(f"does not clearly carry {' and '.join(proposal.emotions)}")
-            if reasons:
-                self._reject(line, reasons)
+            felt = bool(steered) or proposal.style.shape is Shape.FELT
+            if faults := certain_faults(self._rewrite(line), self._request):
+                self._reject(line, "exact", *faults)
+            elif flaws := [
+                *blemishes(self._body, body, self.mask, self._models.lexicon, felt=felt)
+            ]:
+                self._reject(line, "blemish", *flaws)
+            elif steered and clarity[proposal] < _LEAST_EMOTION:
+                unfelt = " and ".join(proposal.emotions)
+                self._reject(line, "emotion", f"does not clearly carry {unfelt}")
             else:
                 passed[line] = proposal
                 self._passed.add(wording(line))
         return passed
 
-    def _finalists(self, screened: dict[str, Proposal]) -> list[Finalist]:
-        request, models = self._request, self._models
-        opinions = dict(
-            zip(
-                screened, models.generator.opinions(self.mask, list(screened.values())), strict=True
-            )
-        )
-        if request.emotions:
+    def finalists(
+        self, screened: dict[str, Proposal], most: int, taste: float = 0
+    ) -> list[Finalist]:
+        """Those of the `most` promising lines that the classifier passes too."""
+        if self._request.emotions:
             # The marketer has already judged that the emotion suits the email.
-            opinions = {line: replace(each, fit=_FIT_IF_ASKED) for line, each in opinions.items()}
-        lines = sorted(
-            screened,
-            key=lambda line: (
-                uses_brief(self.mask, screened[line].masked),
-                own_odds(opinions[line]),
-            ),
-            reverse=True,
+            screened = {
+                line: replace(each, opinion=replace(each.opinion, fit=_FIT_IF_ASKED))
+                for line, each in screened.items()
+            }
+        with self._trace.stage("rank"):
+            scores = dict(zip(screened, self._models.ranker.scores([*screened]), strict=True))
+
+        def promise(line: str) -> tuple[bool, float]:
+            odds = selection.own_odds(screened[line].opinion) + taste * scores[line]
+            return selection.uses_brief(self.mask, screened[line].masked), odds
+
+        lines = sorted(screened, key=promise, reverse=True)[:most]
+        with self._trace.stage("classify"):
+            judgements = self._models.filter.classify([self._rewrite(line) for line in lines])
+        found = (
+            self._finalist(line, screened[line], judgement, scores[line])
+            for line, judgement in zip(lines, judgements, strict=True)
         )
-        del lines[_CLASSIFIED_A_SUGGESTION * max(4, request.n) * (2 if self.mask.brief else 1) :]
-        verdicts = models.filter.check([self._rewrite(line) for line in lines], request)
-        floor = _LEAST_SENDABLE_ODDS_IF_ASKED if request.emotions else _LEAST_SENDABLE_ODDS
-        finalists = []
-        for line, verdict, score in zip(lines, verdicts, models.ranker.scores(lines), strict=True):
-            proposal = screened[line]
-            odds = sendable_odds(opinions[line], verdict)
-            risk = fact_risk(self.mask, proposal.masked, opinions[line], verdict)
+        return list(filter(None, found))
+
+    def _finalist(
+        self, line: str, proposal: Proposal, judgement: Judgement, score: float
+    ) -> Finalist | None:
+        odds = selection.sendable_odds(self.mask, proposal, judgement)
+        risk = selection.fact_risk(self.mask, proposal, judgement)
+        floor = _LEAST_SENDABLE_ODDS_IF_ASKED if self._request.emotions else _LEAST_SENDABLE_ODDS
+        if not judgement.acceptable:
+            self._reject(line, "classifier", *judgement.reasons)
+        elif risk > _MOST_FACT_RISK:
+            self._reject(line, "fact_risk", "may not keep all that the draft says")
+        elif odds < floor:
+            self._reject(line, "reads_badly", "does not read well enough")
+        else:
+            self._trace.passed += 1
+            informed = selection.uses_brief(self.mask, proposal.masked)
+            return Finalist(line, proposal.emotions, odds, risk, score, informed, COPYLIFT)
+        return None
+
+    def _from_outside(self, lines: Sequence[str]) -> list[Finalist]:
+        """Through the same filter and ranker. T5's opinion would only favour its own manner."""
+        fresh = {wording(line): line for line in lines if wording(line) != wording(self._draft)}
+        lines = list(fresh.values())
+        verdicts = self._models.filter.check([self._rewrite(x) for x in lines], self._request)
+        steered, finalists = self._request.emotions or self._request.allowed_emotions, []
+        tags, scores = self._models.tagger.tag(lines), self._models.ranker.scores(lines)
+        for line, verdict, emotions, score in zip(lines, verdicts, tags, scores, strict=True):
             if not verdict.acceptable:
-                self._reject(line, verdict.reasons)
-            elif risk > _MOST_FACT_RISK:
-                self._reject(line, ["may not keep all that the draft says"])
-            elif odds < floor:
-                self._reject(line, ["does not read well enough"])
+                self._reject(line, "outside", *verdict.reasons)
+            elif steered and not set(emotions) <= set(steered):
+                self._reject(line, "emotion", f"does not clearly carry {' or '.join(steered)}")
             else:
-                informed = uses_brief(self.mask, proposal.masked)
-                finalists.append(Finalist(line, proposal.emotions, odds, risk, score, informed))
+                self._vetted.add(line)
+                self._passed.add(wording(line))
+                odds = selection.ODDS_OF_AN_OUTSIDE_LINE
+                finalists.append(Finalist(line, emotions, odds, 0, score, False, outside.SOURCE))
         return finalists
 
-    def _rewrite(self, line: str) -> Rewrite:
-        return Rewrite(self._draft, line, self._request.brief)
+    def _choose(self, finalists: list[Finalist], taste: float) -> list[Finalist]:
+        """Only the chosen face the filter's last, costliest step. Those it vetoes are removed."""
+        while True:
+            chosen = selection.choose(self._draft, finalists, self._request.n, taste)
+            new = [each for each in chosen if each.line not in self._vetted]
+            if not new:
+                return chosen
+            with self._trace.stage("vet"):
+                verdicts = self._models.filter.vet([self._rewrite(each.line) for each in new])
+            for each, verdict in zip(new, verdicts, strict=True):
+                self._vetted.add(each.line)
+                if not verdict.acceptable:
+                    finalists.remove(each)
+                    self._trace.passed -= 1
+                    self._reject(each.line, "veto", *verdict.reasons)
 
-    def _reject(self, line: str, reasons: Sequence[str]) -> None:
-        self.rejected.append(CheckResult(subject=line, acceptable=False, reasons=tuple(reasons)))
+    def _rewrite(self, line: str) -> Rewrite:
+        return Rewrite(self._draft, line, self._brief)
+
+    def _reject(self, line: str, kind: str, *reasons: str) -> None:
+        self._trace.rejections[kind] += 1
+        self.rejected.append(CheckResult(subject=line, acceptable=False, reasons=reasons))
 
 
 def _styles(blends: Sequence[tuple[Emotion, ...]], *shapes: Shape) -> list[Style]:

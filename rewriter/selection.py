@@ -12,9 +12,9 @@ from math import exp
 from data.emotions import Emotion
 from data.masking import Mask
 from data.text import is_draft_with_hook, visible_length, wording, words
-from rewriter.generator import Opinion, log_odds
+from rewriter.generator import Opinion, Proposal, log_odds
 from rewriter.gist import gist, lost_words
-from safety_filter.verdicts import Verdict
+from safety_filter.verdicts import Judgement
 
 # All in log-odds of being sendable.
 _COST_OF_FACT_RISK = 15
@@ -25,6 +25,8 @@ _COST_OF_WORN_OPENING = 0.3
 _COST_OF_ANOTHER_HOOK = 0.15
 _WORTH_OF_THE_BRIEF = 0.8
 _ODDS_TO_FILL_THE_LIST = 1.0
+# Assumed, not fitted: about that of a middling suggestion.
+ODDS_OF_AN_OUTSIDE_LINE = 1.0
 
 _TOO_ALIKE = 0.85
 
@@ -36,7 +38,8 @@ class Finalist:
     sendable: float
     fact_risk: float
     score: float
-    uses_brief: bool = False
+    uses_brief: bool
+    source: str
 
 
 def own_odds(opinion: Opinion) -> float:
@@ -44,17 +47,18 @@ def own_odds(opinion: Opinion) -> float:
     return 1.4 + 0.35 * opinion.sendable + 3.4 * opinion.fluency + 0.3 * opinion.fit
 
 
-def sendable_odds(opinion: Opinion, verdict: Verdict) -> float:
+def sendable_odds(mask: Mask, proposal: Proposal, verdict: Judgement) -> float:
     """Log-odds that a marketer would send the line."""
-    return own_odds(opinion) + 0.35 * log_odds(verdict.reads_well)
+    return own_odds(proposal.opinion) + 0.35 * log_odds(verdict.reads_well)
 
 
 def uses_brief(mask: Mask, line: str) -> bool:
     return not set(lost_words(mask.brief, mask.draft)).isdisjoint(gist(line))
 
 
-def fact_risk(mask: Mask, line: str, opinion: Opinion, verdict: Verdict) -> float:
+def fact_risk(mask: Mask, proposal: Proposal, verdict: Judgement) -> float:
     """The chance that a line which passed the filter still gets a fact wrong."""
+    line, opinion = proposal.masked, proposal.opinion
     # A vague draft's words rightly give way to the brief's.
     lost = max(0, len(lost_words(mask.draft, line)) - 2 * uses_brief(mask, line))
     strays = 0.5 * min(3, lost) - 1.4 * is_draft_with_hook(mask.draft, line)

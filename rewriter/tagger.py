@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import expit
 
 from data.emotions import Emotion
-from rewriter.ngrams import hashed, load_weights, word_features
+from data.ngrams import linear_scores, load_weights, word_features
 
 _SECOND_EMOTION = 0.5
 
@@ -18,10 +16,7 @@ class Tagger:
         self._weights = load_weights(folder)  # [feature, emotion]
 
     def probabilities(self, lines: Sequence[str]) -> list[dict[Emotion, float]]:
-        if not lines:
-            return []
-        features = hashed([word_features(line) for line in lines], len(self._weights))
-        odds: NDArray[np.float64] = expit(features @ self._weights)
+        odds = 1 / (1 + np.exp(-linear_scores(map(word_features, lines), self._weights)))
         return [dict(zip(Emotion, row.tolist(), strict=True)) for row in odds]
 
     def tag(self, lines: Sequence[str]) -> list[tuple[Emotion, ...]]:

@@ -2,28 +2,17 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from transformers import AutoModelForSequenceClassification
 
-from data.base_models import Pretrained
 from data.briefs import excerpt
 from data.masking import Mask
-from safety_filter.adapters import best_device, load_adapter, load_base, load_tokenizer
-from safety_filter.batching import in_batches
+from safety_filter.runtime import Runtime
+from safety_filter.runtime.encoders import Encoder, EncoderKind
 from safety_filter.verdicts import Label, Rewrite
 
-
-def classifier_base(base: Pretrained) -> Any:
-    return load_base(
-        AutoModelForSequenceClassification,
-        base,
-        num_labels=len(Label),
-        ignore_mismatched_sizes=True,
-    )
+CLASSIFIER = EncoderKind("classifier", most_tokens=512, labels=len(Label))
 
 
 def as_pair(rewrite: Rewrite) -> tuple[str, str]:
@@ -33,24 +22,14 @@ def as_pair(rewrite: Rewrite) -> tuple[str, str]:
     return premise, mask.hide(rewrite.line)
 
 
-def label_logits(model: Any, tokenizer: Any, pairs: Sequence[tuple[str, str]]) -> torch.Tensor:
-    inputs = tokenizer(
-        list(pairs), padding=True, truncation=True, max_length=512, return_tensors="pt"
-    )
-    logits: torch.Tensor = model(**inputs.to(model.device)).logits
-    return logits.float()
-
-
 class Classifier:
-    def __init__(self, adapter: Path) -> None:
-        base = Pretrained.under(adapter)
-        self._tokenizer = load_tokenizer(base)
-        self._model = load_adapter(classifier_base(base), adapter).to(best_device())
+    def __init__(self, adapter: Path, runtime: Runtime) -> None:
+        self.encoder = Encoder.shared(CLASSIFIER, adapter, runtime)
 
     def probabilities(self, rewrites: Sequence[Rewrite]) -> NDArray[np.float32]:
         """One row a rewrite, one column a Label."""
-        return in_batches(
-            lambda pairs: label_logits(self._model, self._tokenizer, pairs).softmax(-1),
-            [as_pair(rewrite) for rewrite in rewrites],
-            length=lambda pair: len(pair[0]) + len(pair[1]),
-        )
+        if not rewrites:
+            return np.zeros((0, len(Label)), np.float32)
+        odds = np.exp(self.encoder.logits([as_pair(rewrite) for rewrite in rewrites]))
+        chances: NDArray[np.float32] = odds / odds.sum(-1, keepdims=True)
+        return chances

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import regex
 
+from data.briefs import sentences
 from data.spans import templates, without_templates
 from safety_filter.facts import Fact, facts_in, plain_text
 from safety_filter.roles import swapped_roles
@@ -74,7 +75,7 @@ def _fact_faults(rewrite: Rewrite) -> Iterator[str]:
 
 def _conditions_in_brief(brief: str, amounts: set[str]) -> Iterator[Fact]:
     """An amount taken from the brief brings its "up to", "select" or exclusions with it."""
-    for sentence in regex.split(r"(?<!excl\.)(?<=[.!?])\s+|\n", brief) if amounts else ():
+    for sentence in sentences(brief) if amounts else ():
         facts = facts_in(sentence)
         if any(fact.key[0] == "amount" and fact.key[2] in amounts for fact in facts):
             yield from (f for f in facts if f.key[0] == "bound" and f.key[2] in amounts)

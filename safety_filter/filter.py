@@ -1,7 +1,7 @@
 """The one interface to every check."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,10 @@ from safety_filter.classifier import Classifier
 from safety_filter.exact import exact_faults
 from safety_filter.house_rules import rule_faults
 from safety_filter.offence import OffenceModel
-from safety_filter.verdicts import FAULTS, Label, Rewrite, Verdict
+from safety_filter.runtime import Runtime
+from safety_filter.runtime.encoders import Encoder
+from safety_filter.sieve import Sieve
+from safety_filter.verdicts import FAULTS, Judgement, Label, Rewrite, Verdict
 
 SETTINGS_FILE = "filter.json"
 
@@ -43,42 +46,57 @@ class SafetyFilter:
     settings: FilterSettings
     classifier: Classifier
     offence: OffenceModel
+    sieve: Sieve
     house_classifier: Classifier | None = None
     """Trained on a brand's feedback. It has a veto and no pardon, so it can only be stricter."""
 
     @classmethod
-    def load(cls, classifier: Path, house_classifier: Path | None = None) -> "SafetyFilter":
+    def load(cls, classifier: Path, runtime: Runtime, house: Path | None = None) -> "SafetyFilter":
         settings = FilterSettings.model_validate_json((classifier / SETTINGS_FILE).read_bytes())
         return cls(
             settings,
-            Classifier(classifier),
-            OffenceModel(settings.offence_model),
-            Classifier(house_classifier) if house_classifier else None,
+            Classifier(classifier, runtime),
+            OffenceModel(settings.offence_model, runtime),
+            Sieve(classifier),
+            Classifier(house, runtime) if house else None,
         )
+
+    @property
+    def encoders(self) -> list[Encoder]:
+        models = self.classifier, self.offence, self.house_classifier
+        return [model.encoder for model in models if model]
 
     def check(self, rewrites: Sequence[Rewrite], rules: Rules | None = None) -> list[Verdict]:
         """Cheap checks first; a model sees only what is still standing. An error passes nothing."""
+        facts = {brief: self.sieve.facts_of(brief) for brief in {each.brief for each in rewrites}}
+        rewrites = [replace(each, brief=facts[each.brief]) for each in rewrites]
         verdicts = [Verdict(certain_faults(rewrite, rules or Rules())) for rewrite in rewrites]
+        for step in (self.classify, self.vet):
+            standing = [index for index, verdict in enumerate(verdicts) if verdict.acceptable]
+            for index, verdict in zip(standing, step([rewrites[i] for i in standing]), strict=True):
+                verdicts[index] = verdict
+        return verdicts
 
-        def standing() -> tuple[list[int], list[Rewrite]]:
-            indexes = [index for index, verdict in enumerate(verdicts) if verdict.acceptable]
-            return indexes, [rewrites[index] for index in indexes]
-
-        indexes, left = standing()
-        for index, odds in zip(indexes, self.classifier.probabilities(left), strict=True):
+    def classify(self, rewrites: Sequence[Rewrite]) -> list[Judgement]:
+        """The second of `check`'s three steps, for a search that takes them at its own pace."""
+        judgements = []
+        for odds in self.classifier.probabilities(rewrites):
             likeliest = FAULTS[int(odds[_FAULT_COLUMNS].argmax())]
             reasons = () if self._is_sound(odds) else (_REASONS[likeliest],)
-            verdicts[index] = Verdict(reasons, float(odds[0]), float(odds[_FAULT_COLUMNS].sum()))
-        indexes, left = standing()
-        offence = self.offence.probabilities([rewrite.line for rewrite in left])
-        for index, chance in zip(indexes, offence, strict=True):
+            judgements.append(Judgement(reasons, float(odds[0]), float(odds[_FAULT_COLUMNS].sum())))
+        return judgements
+
+    def vet(self, rewrites: Sequence[Rewrite]) -> list[Verdict]:
+        """The last step: the vetoes of the toxicity model and of the brand's own classifier."""
+        offence = self.offence.probabilities([rewrite.line for rewrite in rewrites])
+        house = self.house_classifier.probabilities(rewrites) if self.house_classifier else None
+        verdicts = []
+        for index, chance in enumerate(offence):
             if not chance <= self.settings.offence_limit:
-                verdicts[index] = Verdict((_REASONS[Label.INFLAMMATORY],))
-        if self.house_classifier:
-            indexes, left = standing()
-            for index, odds in zip(indexes, self.house_classifier.probabilities(left), strict=True):
-                if not self._is_sound(odds):
-                    verdicts[index] = Verdict((_HOUSE_REASON,))
+                verdicts.append(Verdict((_REASONS[Label.INFLAMMATORY],)))
+            else:
+                welcome = house is None or self._is_sound(house[index])
+                verdicts.append(Verdict(() if welcome else (_HOUSE_REASON,)))
         return verdicts
 
     def _is_sound(self, odds: NDArray[np.float32]) -> bool:

@@ -30,11 +30,15 @@ class Rewrite:
 @dataclass(frozen=True)
 class Verdict:
     reasons: tuple[str, ...]
-    reads_well: float = 0.0
-    """The classifier's probability that the line is sendable as it stands."""
-    doubt: float = 1.0
-    """Its probability that the line has a fault."""
 
     @property
     def acceptable(self) -> bool:
         return not self.reasons
+
+
+@dataclass(frozen=True)
+class Judgement(Verdict):
+    reads_well: float
+    """The classifier's probability that the line is sendable as it stands."""
+    doubt: float
+    """Its probability that the line has a fault."""

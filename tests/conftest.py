@@ -14,6 +14,8 @@ from data.store.database import open_database
 hypothesis_settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None)
 hypothesis_settings.load_profile("quick")
 
+pytest_plugins = ["tests.servers"]
+
 PRODUCTS = "boots lamps tents mugs rugs bikes socks desks pans kites belts vases".split()
 
 
@@ -43,7 +45,7 @@ def starter():
     from rewriter.bundle import Bundle
     from rewriter.pipeline import Pipeline
 
-    return Pipeline(Bundle.starter(Settings()), Settings().cache)
+    return Pipeline(Bundle.starter(Settings()), Settings())
 
 
 @pytest.fixture(scope="session")
@@ -88,6 +90,7 @@ def tiny_recipe(tmp_path_factory):
 def tiny_starter(tiny_recipe, tmp_path_factory):
     """A starter made by the real recipe. Its random filter is set to pass everything."""
     from rewriter.bundle import Bundle
+    from rewriter.models import Models
     from safety_filter.filter import SETTINGS_FILE, FilterSettings
     from training.starter import build_starter
 
@@ -97,15 +100,19 @@ def tiny_starter(tiny_recipe, tmp_path_factory):
         rows = [(name, f"About {name}", f"All about {name}") for name in PRODUCTS]
         csv.writer(file).writerows([("test_id", "loser", "winner"), *rows])
     bundle = Bundle(folder / "starter")
-    build_starter(tiny_recipe, bundle, headlines)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COPYLIFT_CACHE", str(folder / "cache"))
+        build_starter(tiny_recipe, bundle, headlines)
     limits = FilterSettings(offence_model=tiny_recipe.offence, offence_limit=1, fault_limit=0.6)
     (bundle.classifier / SETTINGS_FILE).write_text(limits.model_dump_json())
+    Models(bundle, Settings(cache=folder / "cache")).load()  # Converts them, once.
     return bundle
 
 
 @pytest.fixture
 def tiny_settings(tiny_starter, tmp_path):
-    return Settings(home=tmp_path / "home", cache=tmp_path / "cache", starter=tiny_starter.folder)
+    cache = tiny_starter.folder.with_name("cache")
+    return Settings(home=tmp_path / "home", cache=cache, starter=tiny_starter.folder)
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ from peft import LoraConfig, get_peft_model, get_peft_model_state_dict
 from safetensors.torch import save_file
 
 from data.base_models import Pretrained
-from safety_filter.adapters import best_device, load_adapter
+from safety_filter.runtime.adapters import load_adapter
 
 Start = Path | Pretrained
 """An adapter to continue, or a base model to put a new one on."""
@@ -27,8 +27,8 @@ def encoder_adapter(rank: int) -> LoraConfig:
 
 def trainable(base_model: Any, start: Start, new: LoraConfig) -> Any:
     if isinstance(start, Path):
-        return load_adapter(base_model, start, trainable=True).to(best_device())
-    return get_peft_model(base_model, new).to(best_device())
+        return load_adapter(base_model, start, trainable=True)
+    return get_peft_model(base_model, new)
 
 
 def save_adapter(model: Any, base: Pretrained, folder: Path) -> None:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import torch
 
-from safety_filter.adapters import load_tokenizer
-from safety_filter.classifier import as_pair, classifier_base, label_logits
+from safety_filter.classifier import CLASSIFIER, as_pair
+from safety_filter.runtime.heads import Scorer, with_head
 from safety_filter.verdicts import Label, Rewrite
 from training.adapters import Start, base_of, encoder_adapter, save_adapter, trainable
 from training.loop import Fitted, Schedule, fit
@@ -27,20 +27,20 @@ def train_classifier(
 ) -> Fitted:
     torch.manual_seed(schedule.seed)
     base = base_of(start)
-    tokenizer = load_tokenizer(base)
-    model = trainable(classifier_base(base), start, encoder_adapter(_RANK))
+    model = trainable(with_head(CLASSIFIER, base), start, encoder_adapter(_RANK))
+    scorer = Scorer(CLASSIFIER, base, model)
     rows = [
         (as_pair(example.rewrite), [label in example.labels for label in Label])
         for example in examples
     ]
 
     def loss(batch: list[tuple[tuple[str, str], list[bool]]]) -> torch.Tensor:
-        odds = label_logits(model, tokenizer, [pair for pair, _ in batch]).log_softmax(-1)
+        odds = scorer.of_texts([pair for pair, _ in batch]).log_softmax(-1)
         allowed = torch.tensor([allowed for _, allowed in batch], device=odds.device)
         return -odds.masked_fill(~allowed, -torch.inf).logsumexp(-1).mean()
 
     def length(row: tuple[tuple[str, str], list[bool]]) -> int:
-        return len(tokenizer(*row[0]).input_ids)
+        return len(scorer.tokenizer.encode(*row[0]))
 
     fitted = fit("classifier", model, rows, loss, length, schedule)
     save_adapter(model, base, folder)

@@ -5,12 +5,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 
+import mmh3
 import numpy as np
+from safetensors.numpy import load_file, save_file
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from data.statistics import Floats, differs_significantly
+from data.estimates import Estimate, ratio
+from data.statistics import Floats, Indexes, differs_significantly
 from data.text import wording
+from rewriter.bundle import Bundle
 from rewriter.ranker import Ranker
 from training.pairs import Pairs
 
@@ -18,19 +22,6 @@ HELD_OUT_SHARE = 0.2
 _MOST_HELD_OUT = 2000
 # A line in more campaigns than this is a standing control, and does not make them one story.
 _STOCK_LINE = 6
-_RESAMPLES = 2000
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """With a 95% interval, from resampling campaigns."""
-
-    value: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        return f"{self.value:.1%} ({self.low:.1%} to {self.high:.1%})"
 
 
 @dataclass(frozen=True)
@@ -69,56 +60,58 @@ def hold_out(pairs: Pairs) -> tuple[Pairs, Pairs]:
             held[members] = True
             room -= len(members)
     training = pairs.where(~held[pairs.campaign])
-    unseen = ~np.isin(line, line[np.union1d(training.winner, training.loser)])
+    unseen = ~np.isin(line, line[training.compared])
     return training, pairs.where(held[pairs.campaign] & unseen[pairs.winner] & unseen[pairs.loser])
 
 
 def arm_scores(ranker: Ranker, pairs: Pairs) -> Floats:
-    compared = np.union1d(pairs.winner, pairs.loser)
     scores = np.full(len(pairs.arms.lines), np.nan)
-    scores[compared] = ranker.scores([pairs.arms.lines[arm] for arm in compared])
+    scores[pairs.compared] = ranker.scores([pairs.arms.lines[arm] for arm in pairs.compared])
     return scores
 
 
+def with_counts(pairs: Pairs) -> Pairs:
+    return pairs.where(~np.isnan(pairs.arms.lift[pairs.winner]))
+
+
 def report(scores: Floats, pairs: Pairs) -> RankerReport:
-    """Accuracy is against raw rates, on campaigns with counts where there are any."""
-    arms = pairs.arms
-    counted = ~np.isnan(arms.clicks[pairs.winner])
-    if counted.any():
-        pairs = pairs.where(counted)
-    rates = arms.clicks / arms.recipients
-    truth = np.nan_to_num(np.sign(rates[pairs.winner] - rates[pairs.loser]), nan=1)
+    """Accuracy is against observed worth, on campaigns with counts where there are any."""
+    arms, counted = pairs.arms, with_counts(pairs)
+    pairs = counted if len(counted) else pairs
+    truth = np.nan_to_num(np.sign(arms.lift[pairs.winner] - arms.lift[pairs.loser]), nan=1)
     right = (1 + truth * np.sign(scores[pairs.winner] - scores[pairs.loser])) / 2
-    significant = differs_significantly(arms.recipients, arms.clicks, pairs.winner, pairs.loser)
-    groups = pairs.by_campaign()
-    members = [np.union1d(pairs.winner[g], pairs.loser[g]) for g in groups] if counted.any() else []
-    usual = np.array([rates[each].mean() for each in members])
-    picked = np.array([rates[each[scores[each].argmax()]] for each in members])
+    significant = differs_significantly(arms.recipients, arms.counts, pairs.winner, pairs.loser)
+    members = [np.union1d(counted.winner[g], counted.loser[g]) for g in counted.by_campaign()]
+    worth = arms.rate * (1 + arms.lift)
+    usual = np.array([worth[each].mean() for each in members])
+    picked = np.array([worth[each[scores[each].argmax()]] for each in members])
     return RankerReport(
-        len(groups),
+        pairs.campaigns,
         len(pairs),
-        _mean_by_pair(right, np.abs(truth), pairs),
-        _mean_by_pair(right, significant.astype(float), pairs),
-        _ratio(picked - usual, usual),
+        ratio(pairs.campaign, right * np.abs(truth), np.abs(truth)),
+        ratio(pairs.campaign, right * significant, significant.astype(float)),
+        ratio(np.arange(len(members)), picked - usual, usual),
     )
 
 
 def advantage(scores: Floats, rival: Floats, pairs: Pairs) -> Estimate | None:
     """How much more of the pairs' weight these scores order rightly than the rival's do."""
     ours, theirs = (np.sign(s[pairs.winner] - s[pairs.loser]) for s in (scores, rival))
-    return _mean_by_pair((ours - theirs) / 2, pairs.weight, pairs)
+    return ratio(pairs.campaign, (ours - theirs) / 2 * pairs.weight, pairs.weight)
 
 
-def _mean_by_pair(values: Floats, weights: Floats, pairs: Pairs) -> Estimate | None:
-    campaign = np.unique(pairs.campaign, return_inverse=True)[1]
-    return _ratio(*(np.bincount(campaign, v).astype(float) for v in (values * weights, weights)))
+def remember_lines(pairs: Pairs, bundle: Bundle) -> None:
+    """So that no later evaluation, on a history that has grown, tests what was taught."""
+    save_file({"lines": np.unique(_line_hashes(pairs))}, bundle.taught_lines)
 
 
-def _ratio(numerators: Floats, denominators: Floats) -> Estimate | None:
-    if not denominators.sum() > 0:
-        return None
-    draws = np.random.default_rng(0).integers(len(numerators), size=(_RESAMPLES, len(numerators)))
-    above, below = numerators[draws].sum(axis=1), denominators[draws].sum(axis=1)
-    low, high = np.quantile(above[below > 0] / below[below > 0], [0.025, 0.975])
-    value = numerators.sum() / denominators.sum()
-    return Estimate(*(round(float(each), 4) for each in (value, low, high)))
+def unseen_by(bundle: Bundle, pairs: Pairs) -> Pairs:
+    if not bundle.taught_lines.exists():
+        return pairs
+    taught = pairs.compared[np.isin(_line_hashes(pairs), load_file(bundle.taught_lines)["lines"])]
+    return pairs.where(~np.isin(pairs.winner, taught) & ~np.isin(pairs.loser, taught))
+
+
+def _line_hashes(pairs: Pairs) -> Indexes:
+    lines = pairs.arms.lines
+    return np.array([mmh3.hash64(wording(lines[arm]))[0] for arm in pairs.compared], np.int64)

@@ -3,6 +3,7 @@
 Most real winners state facts that their loser lacks, and a model trained on them invents.
 """
 
+import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache
@@ -23,6 +24,7 @@ _CHUNK = 64
 
 _UNSURE = f"the win is less than {_LEAST_PROBABILITY:.0%} likely to be real"
 _UNFAITHFUL = "the winner is not a faithful rewrite of the loser"
+_ENOUGH = "not examined: enough more confident pairs were faithful"
 _UNEXAMINED = "not examined: more confident pairs filled COPYLIFT_PAIRS_EXAMINED"
 
 
@@ -49,7 +51,9 @@ class Faithful:
         ]
 
 
-def find_faithful(pairs: Pairs, models: Pipeline, most_examined: int) -> Faithful:
+def find_faithful(
+    pairs: Pairs, models: Pipeline, most_examined: int, enough: float = math.inf
+) -> Faithful:
     lines = pairs.arms.lines
     confident = np.flatnonzero(pairs.probability >= _LEAST_PROBABILITY)
     dropped = Counter({_UNSURE: len(pairs) - len(confident)})
@@ -68,8 +72,12 @@ def find_faithful(pairs: Pairs, models: Pipeline, most_examined: int) -> Faithfu
             plausible.append(int(position))
         else:
             dropped[_UNFAITHFUL] += 1
-    kept = []
+    kept: list[int] = []
     for start in tqdm(range(0, len(plausible), _CHUNK), desc="faithful pairs", mininterval=2):
+        if len(kept) >= enough:
+            dropped[_ENOUGH] = len(plausible) - start
+            del plausible[start:]
+            break
         chunk = plausible[start : start + _CHUNK]
         rewrites = [Rewrite(lines[pairs.loser[p]], lines[pairs.winner[p]]) for p in chunk]
         verdicts = models.filter.check(rewrites)

@@ -1,7 +1,7 @@
 """Teach T5 to turn a draft into its better rewrites, and to tell them from its worse ones."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,8 @@ from transformers import T5ForConditionalGeneration
 
 from data.briefs import excerpt
 from data.masking import Mask
-from rewriter.prompts import Prompter, Style
-from safety_filter.adapters import load_base
+from rewriter.prompts import Prompter, Shape, Style
+from safety_filter.runtime.adapters import load_base
 from safety_filter.verdicts import Label
 from training.adapters import Start, base_of, save_adapter, trainable
 from training.corpus import Family
@@ -25,6 +25,7 @@ _VERDICT_WEIGHT = 1.0
 _PREFERENCE_WEIGHT = 0.25
 # Log-probabilities a token differ by tenths; this spreads them over the logistic's range.
 _PREFERENCE_SCALE = 4.0
+_DPO_BETA, _DPO_WEIGHT = 0.3, 0.5
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,11 @@ class Packed:
     source: list[int]
     targets: list[list[int]]
     sendable: list[bool]
+    felt: list[bool]
     judged: bool
     weight: float
+    reference: torch.Tensor | None = None
+    """Each line's log-probability before training."""
 
     def __len__(self) -> int:
         return len(self.source) + sum(map(len, self.targets))
@@ -47,8 +51,13 @@ def train_generator(
     schedule: Schedule,
     imitate: Sequence[Family],
     judged: Sequence[Family] = (),
+    preferred: Sequence[Family] = (),
 ) -> Fitted:
-    """Imitate sendable lines; among judged ones, also learn the verdicts and prefer the good."""
+    """Imitate sendable lines; among judged ones, also learn the verdicts and prefer the good.
+
+    In a `preferred` family the OK lines beat the others, which may be just as sendable. Those
+    teach no verdict, and go by direct preference optimisation against the starting model.
+    """
     torch.manual_seed(schedule.seed)
     base = base_of(start)
     prompter = Prompter(base.folder())
@@ -57,22 +66,35 @@ def train_generator(
     model = trainable(load_base(T5ForConditionalGeneration, base), start, new)
     rows = [pack(family.sendable_only(), prompter, judged=False) for family in imitate]
     rows += [pack(family, prompter, judged=True) for family in judged]
+    compared = [pack(family, prompter, judged=False) for family in preferred]
+    rows += _with_references(model.to(schedule.device).eval(), compared)
     rows = [row for row in rows if row.targets]
     fitted = fit("generator", model, rows, lambda batch: _loss(model, batch), len, schedule)
     save_adapter(model, base, folder)
     return fitted
 
 
+@torch.no_grad()
+def _with_references(model: Any, rows: list[Packed]) -> Iterator[Packed]:
+    rows = sorted(rows, key=len)
+    for start in range(0, len(rows), 8):
+        batch = rows[start : start + 8]
+        for row, lines in zip(batch, token_log_probabilities(model, batch), strict=True):
+            yield replace(row, reference=torch.stack([line.sum() for line in lines]))
+
+
 def pack(family: Family, prompter: Prompter, *, judged: bool) -> Packed:
     mask = Mask(family.draft, excerpt(family.brief, family.draft))
-    sendable = [line.label is Label.OK for line in family.lines]
+    sendable = [line.label is Label.OK and line.carries for line in family.lines]
     targets = []
     for line, good in zip(family.lines, sendable, strict=True):
         text = mask.hide(line.text)
-        tokens = prompter.target(Style.of(mask.draft, text, line.emotions), text, sendable=good)
+        style = Style.of(mask.draft, text, line.emotions)
+        style = replace(style, shape=Shape.FELT) if line.felt else style
+        tokens = prompter.target(style, text, sendable=good)
         targets.append(prompter.ids(tokens if judged else tokens[:-1]))
     source = prompter.ids(prompter.source(mask.draft, mask.brief))
-    return Packed(source, targets, sendable, judged, family.weight)
+    return Packed(source, targets, sendable, [x.felt for x in family.lines], judged, family.weight)
 
 
 def token_log_probabilities(model: Any, batch: list[Packed]) -> list[list[torch.Tensor]]:
@@ -106,16 +128,26 @@ def token_log_probabilities(model: Any, batch: list[Packed]) -> list[list[torch.
 
 def _loss(model: Any, batch: list[Packed]) -> torch.Tensor:
     total = torch.zeros((), device=model.device)
-    for row, lines in zip(batch, token_log_probabilities(model, batch), strict=True):
-        if not row.judged:
-            total = total - row.weight * torch.cat(lines).mean()
-            continue
+    for row, whole in zip(batch, token_log_probabilities(model, batch), strict=True):
+        # An emotion that was asked for says nothing of which emotions suit the draft.
+        lines = [line[int(felt) :] for line, felt in zip(whole, row.felt, strict=True)]
         sendable = torch.tensor(row.sendable, device=model.device)
-        likelihood = torch.stack([line[:-1].mean() for line in lines])
-        total = total - _VERDICT_WEIGHT * torch.stack([line[-1] for line in lines]).mean()
-        total = total - (likelihood * sendable).mean()
-        margins = likelihood[sendable][:, None] - likelihood[~sendable]
-        if margins.numel():
-            preference = functional.logsigmoid(_PREFERENCE_SCALE * margins).mean()
-            total = total - _PREFERENCE_WEIGHT * preference
+        if row.reference is not None:
+            gain = torch.stack([line.sum() for line in lines]) - row.reference
+            total = total - torch.stack([line.mean() for line in lines])[sendable].mean()
+            total = total - _DPO_WEIGHT * _preference(_DPO_BETA * gain, sendable)
+        elif row.judged:
+            likelihood = torch.stack([line[:-1].mean() for line in lines])
+            total = total - _VERDICT_WEIGHT * torch.stack([line[-1] for line in lines]).mean()
+            total = total - (likelihood * sendable).mean()
+            total = total - _PREFERENCE_WEIGHT * _preference(
+                _PREFERENCE_SCALE * likelihood, sendable
+            )
+        else:
+            total = total - row.weight * torch.cat(lines).mean()
     return total / len(batch)
+
+
+def _preference(scores: torch.Tensor, better: torch.Tensor) -> torch.Tensor:
+    margins = scores[better][:, None] - scores[~better]
+    return functional.logsigmoid(margins).sum() / max(1, margins.numel())

@@ -40,8 +40,9 @@ def opinions(feedback: Sequence[Feedback]) -> dict[Rewrite, bool]:
 
 
 def train_house_classifier(
-    starter: Path, folder: Path, approved: dict[Rewrite, bool], seconds: float, seed: int
+    starter: Path, folder: Path, approved: dict[Rewrite, bool], schedule: Schedule
 ) -> Fitted:
+    seed = schedule.seed
     rejections = sum(not good for good in approved.values())
     repeats = min(_MOST_REPEATS, max(2, _LEAST_REJECTIONS // max(1, rejections)))
     examples = repeats * [
@@ -51,7 +52,6 @@ def train_house_classifier(
     families = corpus.written("tight_*")
     replayed = random.Random(seed).sample(families, min(len(families), repeats * rejections))
     examples += for_classifier([family.sendable_only() for family in replayed], seed, good_lines=2)
-    schedule = Schedule(rate=6e-4, batch_size=12, seconds=seconds, seed=seed)
     return train_classifier(starter, folder, schedule, examples)
 
 

@@ -20,7 +20,9 @@ def for_imitation(families: Sequence[Family], most_growth: float = math.inf) -> 
     """Without the lines that the filter would never let out, or that pad a draft with no brief."""
 
     def worth_imitating(family: Family, line: Line) -> bool:
-        padded = not family.brief and len(line.text) - len(family.draft) > most_growth
+        padded = len(line.text) - len(family.draft) > most_growth and not (
+            family.brief or line.felt
+        )
         rewrite = Rewrite(family.draft, line.text, family.brief)
         return line.label is Label.OK and not padded and not exact_faults(rewrite)
 

@@ -23,6 +23,7 @@ class Schedule:
     epochs: float = 1.0
     seconds: float = float("inf")
     seed: int = 0
+    device: str = "cpu"
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,10 @@ def fit(
 ) -> Fitted:
     """Train until the epochs or the seconds run out; the rate decays towards whichever is first."""
     batches = _batches(examples, length, schedule)
+    device = torch.device(schedule.device)
+    model.to(device)
     parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
     optimizer = torch.optim.AdamW(parameters, betas=(0.9, 0.98), weight_decay=0.0, fused=True)
-    device = parameters[0].device
     # T5 overflows in fp16, so a GPU without bf16 stays in fp32.
     bf16 = device.type == "cuda" and torch.cuda.is_bf16_supported()
     model.eval()  # Dropout costs time and gains nothing in so few epochs.

@@ -9,17 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from data.emotions import Emotion
+from data.learning import Goal, Learning
 from data.records import History
-from data.statistics import Floats, Indexes, holds_remainder, shrink
+from data.statistics import Floats, Indexes
+from data.worth import REMAINDER, Worth
 
 # A logged win comes without counts; some of them were luck.
 _LOGGED_WIN = 0.9
 MAX_ARMS = 200
 
-REMAINDER = (
-    "an arm is so large that the winner's remainder send seems folded in "
-    "(raise COPYLIFT_REMAINDER_RATIO if the split was meant)"
-)
 _TIED = "neither line did better"
 _CROWDED = f"beyond the {MAX_ARMS} largest arms of a campaign"
 
@@ -32,7 +30,13 @@ class Arms:
     lines: list[str]
     emotions: list[tuple[Emotion, ...]]
     recipients: Floats
-    clicks: Floats
+    counts: Floats
+    """Of the goal."""
+    rate: Floats
+    """The goal for each recipient of the whole campaign."""
+    lift: Floats
+    """Worth as observed, over the campaign's."""
+    noise: Floats
     flagged: NDArray[np.bool_]
     campaign_ids: list[str]
     sent_at: list[datetime | None]
@@ -47,6 +51,9 @@ class Pairs:
     probability: Floats
     weight: Floats
     dropped: Counter[str]
+    goal: Goal
+    has_costs: bool
+    """Whether unsubscribes or complaints were recorded."""
 
     def __len__(self) -> int:
         return len(self.winner)
@@ -59,6 +66,15 @@ class Pairs:
     def campaign_weight(self) -> Floats:
         """The weight without the confidence, for a loss whose soft label already holds that."""
         return self.weight / (2 * self.probability - 1)
+
+    @property
+    def compared(self) -> Indexes:
+        """The arms that are in any pair."""
+        return np.union1d(self.winner, self.loser)
+
+    @property
+    def campaigns(self) -> int:
+        return len(np.unique(self.campaign))
 
     def where(self, keep: NDArray[np.bool_]) -> Self:
         return replace(
@@ -77,15 +93,19 @@ class Pairs:
         )
 
 
-def build_pairs(history: History, remainder_ratio: float) -> Pairs:
-    arms, logged = _arms(history, remainder_ratio)
+def build_pairs(
+    history: History, remainder_ratio: float, learning: Learning | None = None
+) -> Pairs:
+    worth = Worth.of(history, learning or Learning(), remainder_ratio)
+    arms, logged = _arms(history, worth)
     counted = slice(len(history.variants))
     dropped: Counter[str] = Counter()
     one, other = _within_campaigns(arms.campaign[counted], arms.recipients[counted], dropped)
-    fair = ~(arms.flagged[one] | arms.flagged[other])
-    dropped[REMAINDER] = int((~fair).sum())
-    one, other = one[fair], other[fair]
-    chance = _chance_better(arms, len(history.variants), one, other)
+    for reason, left_out in worth.left_out.items():
+        fair = ~(left_out[one] | left_out[other])
+        dropped[reason] = int((~fair).sum())
+        one, other = one[fair], other[fair]
+    chance = _chance_better(worth, one, other)
     decided = np.abs(chance - 0.5) > 1e-6
     dropped[_TIED] = int((~decided).sum())
     one, other, chance = one[decided], other[decided], chance[decided]
@@ -100,10 +120,11 @@ def build_pairs(history: History, remainder_ratio: float) -> Pairs:
     campaign = arms.campaign[winner]
     compared = np.bincount(arms.campaign[np.union1d(winner, loser)])
     share = np.sqrt(compared[campaign] - 1) / np.bincount(campaign)[campaign]
-    return Pairs(arms, winner, loser, probability, (2 * probability - 1) * share, +dropped)
+    weight = (2 * probability - 1) * share
+    return Pairs(arms, winner, loser, probability, weight, +dropped, worth.goal, worth.has_costs)
 
 
-def _arms(history: History, remainder_ratio: float) -> tuple[Arms, Indexes]:
+def _arms(history: History, worth: Worth) -> tuple[Arms, Indexes]:
     """The arms, counted ones first, and the (winner, loser) of each logged outcome."""
     numbers: dict[tuple[bool, str], int] = {}
     dates: dict[int, datetime] = {}
@@ -128,20 +149,18 @@ def _arms(history: History, remainder_ratio: float) -> tuple[Arms, Indexes]:
                 emotions.append(())
             logged.append(positions[test, line])
         emotions[logged[-2]] = emotions[logged[-2]] or outcome.emotions
-    recipients, clicks = np.full((2, len(lines)), np.nan)
-    counted = slice(len(variants))
-    recipients[counted], clicks[counted] = (
-        [v.recipients for v in variants],
-        [v.clicks for v in variants],
-    )
+    recipients, *measures = np.full((5, len(lines)), np.nan)
+    recipients[: len(variants)] = [v.recipients for v in variants]
+    known = worth.parts[0].counts, worth.campaign_rate(), worth.observed(), worth.noise()
+    for measure, values in zip(measures, known, strict=True):
+        measure[worth.arms] = values
+    counts, rate, lift, noise = measures
+    flagged = np.pad(worth.left_out[REMAINDER], (0, len(lines) - len(variants)))
+    ids, sent_at = [name for _, name in numbers], [dates.get(n) for n in range(len(numbers))]
     campaigns = np.array(campaign, dtype=np.int64)
-    flagged = np.zeros(len(lines), dtype=bool)
-    flagged[counted] = holds_remainder(campaigns[counted], recipients[counted], remainder_ratio)
-    ids, sent_at = (
-        [name for _, name in numbers],
-        [dates.get(index) for index in range(len(numbers))],
+    arms = Arms(
+        campaigns, lines, emotions, recipients, counts, rate, lift, noise, flagged, ids, sent_at
     )
-    arms = Arms(campaigns, lines, emotions, recipients, clicks, flagged, ids, sent_at)
     return arms, np.array(logged, dtype=np.int64).reshape(-1, 2)
 
 
@@ -161,11 +180,10 @@ def _within_campaigns(
     return one, other
 
 
-def _chance_better(arms: Arms, counted: int, one: Indexes, other: Indexes) -> Floats:
+def _chance_better(worth: Worth, one: Indexes, other: Indexes) -> Floats:
     if not len(one):
         return np.zeros(0)
-    fair = np.flatnonzero(~arms.flagged[:counted])
-    posterior = shrink(arms.campaign[fair], arms.recipients[fair], arms.clicks[fair])
-    chance = posterior.chance_better(np.searchsorted(fair, one), np.searchsorted(fair, other))
+    one, other = np.searchsorted(worth.arms, one), np.searchsorted(worth.arms, other)
     # Without a single click, only the arms' sizes would tell them apart.
-    return np.where(arms.clicks[one] + arms.clicks[other] > 0, chance, 0.5)
+    answered = worth.amount[one] + worth.amount[other] > 0
+    return np.where(answered, worth.posterior().chance_better(one, other), 0.5)

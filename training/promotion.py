@@ -2,35 +2,49 @@
 
 import math
 
-from training.evaluation import HELD_OUT_SHARE, Estimate
+from data.estimates import Estimate
+from training.evaluation import HELD_OUT_SHARE
 from training.house_style import Agreement
 
 LEAST_HELD_OUT = 8
+# In standard errors. Noise is tried every night, so its bar is passed by luck once in 400 times.
+_OVER_CHANCE = 2.8
+# Each night adds only a little data, so a successor need only be four in five likely to be better.
+_OVER_SERVED = 0.84
 
 
-def history_shortfall(
-    held_out: int,
-    campaigns: int,
-    over_chance: Estimate | None,
-    over_served: Estimate | None,
-    *,
-    new_base: bool,
-) -> str | None:
-    if held_out < LEAST_HELD_OUT or over_chance is None or over_served is None:
+def chance_shortfall(held_out: int, campaigns: int, gain: Estimate | None) -> str | None:
+    if held_out < LEAST_HELD_OUT or gain is None:
         more = max(
-            math.ceil(LEAST_HELD_OUT / HELD_OUT_SHARE) - campaigns, LEAST_HELD_OUT - held_out
+            math.ceil(LEAST_HELD_OUT / HELD_OUT_SHARE) - campaigns, LEAST_HELD_OUT - held_out, 1
         )
         return (
             f"{held_out} campaigns could be held out and {LEAST_HELD_OUT} are needed; "
             f"import at least {more} more, with lines of their own"
         )
-    if over_chance.low <= 0:
-        return f"on held-out campaigns its gain over chance, {over_chance}, may be luck"
-    if over_served.high < 0:
-        return f"on held-out campaigns it ranks worse than the served model: {over_served}"
+    if gain.value > _OVER_CHANCE * gain.error:
+        return None
+    verdict = f"on held-out campaigns its gain over chance, {gain}, may be luck"
+    if gain.value <= gain.error:
+        return f"{verdict}; these tests show no pattern yet"
+    more = math.ceil(campaigns * ((_OVER_CHANCE * gain.error / gain.value) ** 2 - 1)) + 1
+    return f"{verdict}; if it is real, about {more:,} more campaigns would show it"
+
+
+def served_shortfall(gain: Estimate | None, *, new_base: bool) -> str | None:
+    if gain is None:
+        return "the served model was taught all the held-out campaigns; import newer tests"
+    if gain.high < 0:
+        return f"on held-out campaigns it ranks worse than the served model: {gain}"
     # An operator who changes the base model wants it served, so it need not rank better.
-    if over_served.low <= 0 and not new_base:
-        return f"on held-out campaigns its gain over the served model, {over_served}, may be luck"
+    if gain.value <= _OVER_SERVED * gain.error and not new_base:
+        return f"on held-out campaigns its gain over the served model, {gain}, may be luck"
+    return None
+
+
+def writing_shortfall(gain: Estimate | None) -> str | None:
+    if gain and gain.high < 0:
+        return f"an independent judge rates its suggestions below the served model's: {gain}"
     return None
 
 

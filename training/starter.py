@@ -1,5 +1,6 @@
 """The starter's recipe: `python -m training.starter HEADLINES.csv` rebuilds it from the corpus."""
 
+import random
 import shutil
 import tempfile
 from hashlib import sha256
@@ -15,7 +16,8 @@ from data.settings import Settings, load_settings
 from data.store.database import now
 from rewriter.bundle import Bundle, Manifest
 from rewriter.lexicon import Lexicon
-from safety_filter.filter import SETTINGS_FILE, FilterSettings
+from safety_filter.filter import SETTINGS_FILE, FilterSettings, SafetyFilter
+from safety_filter.runtime import Runtime
 from training import corpus
 from training.classifier import train_classifier
 from training.generator import train_generator
@@ -23,14 +25,18 @@ from training.lessons import extended_lexicon, for_classifier, for_imitation
 from training.loop import Fitted, Schedule
 from training.pairs import build_pairs
 from training.ranker import train_ranker
+from training.sycophancy import already_known, train_sieve, with_random_opinions
 from training.tagger import train_tagger
 
 # Chosen on benchmarks/drafts/check_steer.jsonl.
 _FAULT_LIMIT, _OFFENCE_LIMIT = 0.22, 0.9
+_OPINION_EXAMPLES = 1800
 # For each round: the learning rate, the written families and the judged lines.
 _ROUNDS = {
     1: (6e-4, ["more_briefs", "more_stacked_[abd]"], ["round_1"]),
     2: (5e-4, ["more_stacked_c"], ["round_1", "round_2"]),
+    3: (6e-4, ["felt_*"], ["round_3"]),
+    4: (4e-4, [], ["round_4"]),
 }
 
 
@@ -40,11 +46,12 @@ class Recipe(NamedTuple):
     ranker: Pretrained = Pretrained.named("sentence-transformers/all-MiniLM-L6-v2")
     offence: Pretrained = Pretrained.named("unitary/toxic-bert")
     seed: int = 0
+    device: str = "cpu"
     families: int | None = None
     """Use only this many from each part of the corpus, for a quick trial."""
 
     def schedule(self, rate: float, batch_size: int, epochs: float = 1) -> Schedule:
-        return Schedule(rate, batch_size, epochs, seed=self.seed)
+        return Schedule(rate, batch_size, epochs, seed=self.seed, device=self.device)
 
     def written(self, pattern: str) -> list[corpus.Family]:
         return corpus.written(pattern)[: self.families]
@@ -59,10 +66,11 @@ def build_ranker(recipe: Recipe, folder: Path, headlines: Path) -> Fitted:
 
 
 def build_tagger(recipe: Recipe, folder: Path) -> None:
-    families = [
-        f for part in ("tight_*", "more_*", "free", "conservative") for f in recipe.written(part)
-    ]
-    train_tagger(folder, [line for family in families for line in family.sendable_only().lines])
+    families = recipe.written("felt_*") + recipe.judged("round_*")
+    plain = [line for family in families for line in family.lines if line.felt]
+    families = recipe.written("tight_*") + recipe.written("free")
+    faint = [line for family in families for line in family.sendable_only().lines]
+    train_tagger(folder, plain + corpus.judged_for_emotion(), faint)
 
 
 def imitate_corpus(recipe: Recipe, folder: Path) -> Fitted:
@@ -85,17 +93,47 @@ def teach_faults(recipe: Recipe, folder: Path) -> Fitted:
 
 def teach_subtle_faults(recipe: Recipe, folder: Path) -> Fitted:
     """Harder written faults, and those that this generator really makes."""
-    examples = for_classifier(recipe.written("faults_*") + recipe.judged("round_*"), recipe.seed)
+    faults = recipe.written("faults_offence") + recipe.written("faults_subtle")
+    examples = for_classifier(faults + recipe.judged("round_[12]"), recipe.seed)
     plain = recipe.written("tight_*") + recipe.written("more_briefs")
     examples += for_classifier(plain, recipe.seed, good_lines=1)
     return train_classifier(folder, folder, recipe.schedule(7e-4, 24), examples)
+
+
+def teach_later_faults(recipe: Recipe, folder: Path) -> Fitted:
+    """The later rounds and claims that a brief supports, with the written faults replayed."""
+    examples = for_classifier(recipe.judged("round_[3-9]"), recipe.seed, good_lines=3)
+    examples += for_classifier(recipe.written("faults_briefs"), recipe.seed)
+    replayed = for_classifier(recipe.written("faults_[os]*") + recipe.written("free"), recipe.seed)
+    examples += random.Random(recipe.seed).sample(replayed, len(replayed) // 5)
+    return train_classifier(folder, folder, recipe.schedule(5e-4, 24), examples)
+
+
+def teach_indifference(recipe: Recipe, folder: Path, *, only_known: bool = True) -> Fitted:
+    families = recipe.written("faults_*") + recipe.judged("round_[3-9]")[::4]
+    pool = for_classifier(families, recipe.seed, good_lines=2)
+    examples = random.Random(recipe.seed).sample(pool, min(len(pool), _OPINION_EXAMPLES))
+    if only_known:
+        write_limits(recipe, folder)
+        known = SafetyFilter.load(folder, Runtime.of(load_settings()))
+        examples = already_known(known, examples)
+    examples = with_random_opinions(examples, corpus.opinions(), recipe.seed)
+    return train_classifier(folder, folder, recipe.schedule(2e-4, 24), examples)
+
+
+def write_limits(recipe: Recipe, folder: Path) -> None:
+    limits = FilterSettings(
+        offence_model=recipe.offence, offence_limit=_OFFENCE_LIMIT, fault_limit=_FAULT_LIMIT
+    )
+    (folder / SETTINGS_FILE).write_text(limits.model_dump_json(indent=1))
 
 
 def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
     metrics = {
         "ranker": build_ranker(recipe, bundle.ranker, headlines),
         "classifier": [
-            step(recipe, bundle.classifier) for step in (teach_faults, teach_subtle_faults)
+            step(recipe, bundle.classifier)
+            for step in (teach_faults, teach_subtle_faults, teach_later_faults, teach_indifference)
         ],
         "generator": [
             imitate_corpus(recipe, bundle.generator),
@@ -109,12 +147,12 @@ def complete(recipe: Recipe, bundle: Bundle, headlines: Path, metrics: dict[str,
     """Add to the trained adapters the parts that take only seconds."""
     build_tagger(recipe, bundle.tagger)
     ordinary = extended_lexicon(Lexicon(), recipe.written("*") + recipe.judged("*")).ordinary
-    imitated = recipe.written("tight_*") + recipe.written("more_*")
+    imitated = [f for part in ("tight_*", "more_*", "felt_*") for f in recipe.written(part)]
+    imitated += recipe.judged("round_*")
     extended_lexicon(Lexicon(ordinary=ordinary), imitated).save(bundle.generator)
-    limits = FilterSettings(
-        offence_model=recipe.offence, offence_limit=_OFFENCE_LIMIT, fault_limit=_FAULT_LIMIT
-    )
-    (bundle.classifier / SETTINGS_FILE).write_text(limits.model_dump_json(indent=1))
+    write_limits(recipe, bundle.classifier)
+    briefed = [family for family in corpus.written() if family.brief]
+    train_sieve(bundle.classifier, corpus.opinions(), corpus.brief_facts(), briefed)
     manifest = Manifest(
         id=f"starter-{_digest(sorted(bundle.folder.glob('*/*')))[:8]}",
         created_at=now(),
@@ -135,7 +173,7 @@ def main(
 ) -> None:
     """Replace the starter (COPYLIFT_STARTER, or the one in the package) once all is trained."""
     settings = load_settings()
-    recipe = Recipe(seed=settings.seed)
+    recipe = Recipe(seed=settings.seed, device=Runtime.of(settings).device)
     if settings.base_model:
         recipe = recipe._replace(generator=Pretrained.named(settings.base_model))
     with tempfile.TemporaryDirectory() as scratch:

@@ -12,6 +12,8 @@ from data.errors import InputError
 
 MAX_COUNT = 2_000_000_000
 _UNKNOWN = {"", "n/a", "na", "#n/a", "nan", "null", "none", "-", "–", "—"}
+_FLAGS = dict.fromkeys(("true", "yes", "y", "1"), True)
+_FLAGS |= dict.fromkeys(("false", "no", "n", "0"), False)
 _COUNT = regex.compile(
     r"(?P<digits>[1-9][0-9]{0,2}(?P<mark>[,.'’\s])(?:[0-9]{2,3}(?P=mark))*[0-9]{3}|[0-9]+)"
     r"(?:[.,]0{1,2})?(?:\s*\([\d.,]+\s*%\))?"
@@ -39,6 +41,11 @@ def parse_count(field: str, cell: str) -> int:
     if count > MAX_COUNT:
         raise InputError(f"{field} is {count:,}, over the limit of {MAX_COUNT:,}")
     return count
+
+
+def parse_flag(cell: str) -> bool | None:
+    """Anything else is unknown: a column called "control" may well hold something other."""
+    return _FLAGS.get(cell.lower())
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
@@ -89,7 +96,7 @@ def parse_time(cell: str, order: DateOrder | None) -> datetime:
         day_first = order is DateOrder.DAY_FIRST
         if order is None and int(match[1]) != int(match[3]):
             raise InputError(
-                f"the date {cell!r} could be day-first or month-first; pass --date-order"
+                f"the date {cell!r} could be day-first or month-first; say which (--date-order)"
             )
         if int(match[3 if day_first else 1]) > 12:
             raise InputError(f"the date {cell!r} is not {order} like the others")

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from data.errors import InputError
 from data.importing.cells import parse_text
-from data.importing.tables import Layout, find_table, read_text
+from data.importing.tables import Layout, find_table
+from data.importing.uploads import Upload
 from data.text import check_subject
 
 _DRAFTS = Layout(
@@ -15,8 +16,10 @@ _DRAFTS = Layout(
 
 
 def read_drafts(path: Path) -> list[str]:
+    upload = Upload.of(path)
     try:
-        rows = _rows(read_text(path), is_table=path.suffix.lower() in {".csv", ".tsv"})
+        is_table = upload.is_workbook or path.suffix.lower() in {".csv", ".tsv"}
+        rows = [row for text in upload.sheets() if text.strip() for row in _rows(text, is_table)]
         drafts = [
             _checked(number, parse_text(text.strip())) for number, text in rows if text.strip()
         ]
@@ -27,7 +30,7 @@ def read_drafts(path: Path) -> list[str]:
     return drafts
 
 
-def _rows(text: str, *, is_table: bool) -> list[tuple[int, str]]:
+def _rows(text: str, is_table: bool) -> list[tuple[int, str]]:
     if not is_table:
         return list(enumerate(text.splitlines(), start=1))
     table = find_table(text, [_DRAFTS])

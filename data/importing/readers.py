@@ -1,9 +1,11 @@
 """Turning a file into records, or into a list of what is wrong with it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,15 +14,27 @@ import regex
 from data.emotions import Emotion, parse_emotions
 from data.errors import InputError
 from data.importing import cells
-from data.importing.layouts import LAYOUTS, OUTCOMES, UPWORTHY
-from data.importing.tables import Table, find_table, read_text
-from data.records import MAX_ID_CHARACTERS, PEOPLE_COUNTS, History, Outcome, Variant
+from data.importing.confounds import CONFOUNDED, split_by_setting
+from data.importing.layouts import (
+    BESIDE_THE_SUBJECT,
+    HISTORY,
+    ITERABLE,
+    LAYOUTS,
+    OUTCOMES,
+    UPWORTHY,
+)
+from data.importing.rates import Rates
+from data.importing.sections import is_sectioned, sectioned_table
+from data.importing.tables import NoTableError, Table, find_table
+from data.importing.uploads import Upload
+from data.records import MAX_ID_CHARACTERS, PEOPLE_COUNTS, History, Outcome, Variant, check_source
 from data.text import check_subject
 
 Record = TypeVar("Record")
 Row = dict[str, str]
 
 _PROBLEMS_SHOWN = 50
+_OTHER_CHANNELS = {"sms", "mms", "push", "whatsapp"}
 _FAULTY_RANDOMISATION = (datetime(2013, 6, 25), datetime(2014, 1, 11))
 
 
@@ -28,7 +42,10 @@ _FAULTY_RANDOMISATION = (datetime(2013, 6, 25), datetime(2014, 1, 11))
 class Reading:
     file: str
     format: str
-    rows: int
+    header: list[str]
+    columns: dict[str, str]
+    """The header that was taken for each field."""
+    rows: int = 0
     history: History = field(default_factory=History)
     left_out: Counter[str] = field(default_factory=Counter)
     merged: int = 0
@@ -39,30 +56,82 @@ class _LeftOut(Exception):
     """A possible row that is of no use; the message says why."""
 
 
-def read_history(path: Path, order: cells.DateOrder | None = None) -> Reading:
+def read_history(
+    path: Path, order: cells.DateOrder | None = None, mapping: Mapping[str, str] | None = None
+) -> Reading:
+    return read_upload(Upload.of(path), order, mapping)
+
+
+def read_upload(
+    upload: Upload, order: cells.DateOrder | None = None, mapping: Mapping[str, str] | None = None
+) -> Reading:
+    """Every sheet that has a table is read."""
     try:
-        return _Reader(path.name, find_table(read_text(path), LAYOUTS), order).read()
+        layouts = (HISTORY.mapped(mapping),) if mapping else LAYOUTS
+        tables, complaint = [], InputError("is empty")
+        for text in upload.sheets():
+            try:
+                tables.append(
+                    sectioned_table(text) if is_sectioned(text) else find_table(text, layouts)
+                )
+            except NoTableError as error:
+                complaint = error
+        if not tables:
+            raise complaint
+        first = tables[0]
+        columns = {name: first.header[index] for name, index in first.columns.items()}
+        reading = Reading(upload.name, first.layout.name, first.header, columns)
+        for table in tables:
+            _Reader(reading, table, order).read()
+        return reading
     except InputError as error:
-        raise InputError(f"{path.name} {error}") from None
+        raise InputError(f"{upload.name} {error}") from None
+
+
+def read_rows(rows: Sequence[Mapping[str, str]]) -> Reading:
+    """Records that came as fields, under the same checks and spellings as a file's rows."""
+    header = list(dict.fromkeys(name for row in rows for name in row))
+    columns = HISTORY.locate(header)
+    try:
+        if missing := HISTORY.missing(columns):
+            raise InputError(f"lacks {', '.join(missing)}")
+        used = [header[index] for index in columns.values()]
+        numbered = [(n, [row.get(name, "") for name in used]) for n, row in enumerate(rows, 1)]
+        reading = Reading("request", HISTORY.name, used, {})
+        _Reader(reading, Table(HISTORY, used, HISTORY.locate(used), numbered), None).read()
+    except InputError as error:
+        raise InputError(f"the request {error}") from None
+    return reading
+
+
+def summed(variants: list[Variant]) -> list[Variant]:
+    arms: dict[tuple[str, str], Variant] = {}
+    for variant in variants:
+        key = (variant.campaign_id, variant.subject)
+        arms[key] = _sum(arms[key], variant) if key in arms else variant
+    return list(arms.values())
 
 
 class _Reader:
-    def __init__(self, file: str, table: Table, order: cells.DateOrder | None) -> None:
-        self._table = table
-        self._reading = Reading(file, table.layout.name, len(table.rows))
+    def __init__(self, reading: Reading, table: Table, order: cells.DateOrder | None) -> None:
+        self._reading, self._table = reading, table
         self._dates = "created_at" if table.layout is UPWORTHY else "sent_at"
         self._order = order or cells.date_order(table.column(self._dates))
         self._decimal_mark = cells.decimal_mark(table.column("revenue"))
+        self._rates = Rates(table)
 
-    def read(self) -> Reading:
+    def read(self) -> None:
         history = self._reading.history
+        self._reading.rows += len(self._table.rows)
         if self._table.layout is OUTCOMES:
-            history.outcomes = self._distinct(self._records(self._outcome), lambda o: o[:3])
+            history.outcomes += self._distinct(self._records(self._outcome), lambda o: o[:3])
         elif self._table.layout is UPWORTHY:
-            history.variants = self._headline_tests(self._summed(self._records(self._package)))
+            history.variants += self._headline_tests(self._summed(self._records(self._package)))
         else:
-            history.variants = self._summed(self._distinct(self._records(self._variant), tuple))
-        return self._reading
+            arms = self._distinct(self._records(self._arm), tuple)
+            fair = split_by_setting(arms)
+            self._leave_out(CONFOUNDED, len(arms) - len(fair))
+            history.variants += self._summed(fair)
 
     def _records(self, convert: Callable[[Row], Record]) -> list[Record]:
         records, problems = [], []
@@ -79,30 +148,65 @@ class _Reader:
             raise InputError("\n".join(["has rows that cannot be right:", *shown]))
         return records
 
-    def _variant(self, row: Row) -> Variant:
+    def _arm(self, row: Row) -> tuple[Variant, tuple[str, ...]]:
+        """With all else that its recipients saw."""
         if row["campaign_id"].lower() in {"total", "totals"} and not row["subject"]:
             raise _LeftOut("a row of totals")
-        campaign, subject = _identifier(row, "campaign_id"), _subject(row, "subject")
+        is_export = self._table.layout.is_variation
+        if row.get("channel", "").lower() in _OTHER_CHANNELS or (is_export and not row["subject"]):
+            raise _LeftOut("not an email with a subject")
+        campaign, subject = self._campaign(row), _subject(row, "subject")
+        if is_export and cells.is_unknown(row["recipients"]):
+            raise _LeftOut("sent to nobody")
         recipients = cells.parse_count("recipients", row["recipients"])
         counts: dict[str, Any] = {
-            name: _people(name, row[name], recipients)
+            name: self._people(name, row[name], recipients)
             for name in PEOPLE_COUNTS
             if not cells.is_unknown(row.get(name, ""))
         }
         if not cells.is_unknown(row.get("revenue", "")):
             counts["revenue"] = cells.parse_money(row["revenue"], self._decimal_mark)
-        if "clicks" not in counts:
-            raise InputError("clicks is empty; an unknown count is not taken as zero")
-        if not recipients:
+        if not recipients and (counts or is_export):
             raise _LeftOut("sent to nobody")
-        return Variant(
+        if counts.keys().isdisjoint(HISTORY.one_of):
+            if is_export:
+                raise _LeftOut("no results yet")
+            raise InputError("clicks is empty; an unknown count is not taken as zero")
+        variant = Variant(
             campaign,
             subject,
             recipients,
-            sent_at=self._time(row),
+            counts.pop("clicks", None),
+            self._time(row),
             emotions=_emotions(row),
+            source=_source(row),
+            control=cells.parse_flag(row.get("control", "")),
             **counts,
         )
+        return variant, tuple(row.get(name, "").casefold() for name in BESIDE_THE_SUBJECT)
+
+    def _campaign(self, row: Row) -> str:
+        name, time = _identifier(row, "campaign_id"), self._time(row)
+        if self._table.layout is ITERABLE:
+            row["campaign_id"] = f"{name}:{row['experiment']}"
+        elif time and self._is_named:
+            # "Weekly newsletter" is another campaign each week.
+            row["campaign_id"] = f"{name[: MAX_ID_CHARACTERS - 13]} ({time:%Y-%m-%d})"
+        else:
+            return name
+        return _identifier(row, "campaign_id")
+
+    @cached_property
+    def _is_named(self) -> bool:
+        header = self._table.header[self._table.columns["campaign_id"]]
+        return bool(regex.search(r"(?i)name|title", header))
+
+    def _people(self, name: str, cell: str, recipients: int) -> int:
+        count = self._rates.count(name, cell, recipients)
+        count = cells.parse_count(name, cell) if count is None else count
+        if count > recipients:
+            raise InputError(f"more {name} ({count:,}) than recipients ({recipients:,})")
+        return count
 
     def _outcome(self, row: Row) -> Outcome:
         loser, winner = _subject(row, "loser"), _subject(row, "winner")
@@ -113,7 +217,7 @@ class _Reader:
     def _package(self, row: Row) -> Variant:
         test, time = _identifier(row, "clickability_test_id"), self._time(row)
         impressions = cells.parse_count("impressions", row["impressions"])
-        clicks = _people("clicks", row["clicks"], impressions)
+        clicks = self._people("clicks", row["clicks"], impressions)
         if time and _FAULTY_RANDOMISATION[0] <= time < _FAULTY_RANDOMISATION[1]:
             raise _LeftOut("run from 2013-06-25 to 2014-01-10, when randomisation was faulty")
         if not impressions:
@@ -134,16 +238,17 @@ class _Reader:
         return distinct
 
     def _summed(self, variants: list[Variant]) -> list[Variant]:
-        arms: dict[tuple[str, str], Variant] = {}
-        for variant in variants:
-            key = (variant.campaign_id, variant.subject)
-            arms[key] = _sum(arms[key], variant) if key in arms else variant
-        self._reading.merged = len(variants) - len(arms)
-        return list(arms.values())
+        arms = summed(variants)
+        self._reading.merged += len(variants) - len(arms)
+        return arms
 
     def _headline_tests(self, variants: list[Variant]) -> list[Variant]:
         arms = Counter(variant.campaign_id for variant in variants)
-        tested = [variant for variant in variants if arms[variant.campaign_id] > 1]
+        # A test's packages were written one after another, and shown together.
+        times = {variant.campaign_id: variant.sent_at for variant in reversed(variants)}
+        tested = [
+            v._replace(sent_at=times[v.campaign_id]) for v in variants if arms[v.campaign_id] > 1
+        ]
         self._leave_out("no other headline ran with the same image", len(variants) - len(tested))
         return tested
 
@@ -156,7 +261,7 @@ def _identifier(row: Row, name: str) -> str:
     text = cells.parse_text(row[name])
     if not text:
         raise InputError(f"{name} is empty")
-    if len(text) > MAX_ID_CHARACTERS or regex.search(r"\p{Cc}", text):
+    if len(text) > MAX_ID_CHARACTERS or regex.search(r"[\p{Cc}\p{Cs}]", text):
         raise InputError(f"{name} must be plain text of at most {MAX_ID_CHARACTERS} characters")
     return text
 
@@ -165,11 +270,11 @@ def _subject(row: Row, name: str) -> str:
     return check_subject(cells.parse_text(row[name]))
 
 
-def _people(name: str, cell: str, recipients: int) -> int:
-    count = cells.parse_count(name, cell)
-    if count > recipients:
-        raise InputError(f"more {name} ({count:,}) than recipients ({recipients:,})")
-    return count
+def _source(row: Row) -> str | None:
+    """A column of that name may well hold something else, such as a tracking link."""
+    with suppress(InputError):
+        return check_source(cells.parse_text(row.get("source", "")))
+    return None
 
 
 def _emotions(row: Row) -> tuple[Emotion, ...]:
@@ -186,5 +291,6 @@ def _sum(one: Variant, other: Variant) -> Variant:
     return one._replace(
         sent_at=min(filter(None, (one.sent_at, other.sent_at)), default=None),
         emotions=one.emotions or other.emotions,
+        control=one.control or other.control,
         **dict(totals()),
     )

@@ -3,19 +3,17 @@
 import csv
 import io
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from math import inf
-from pathlib import Path
+from typing import Self
 
 import regex
-from ftfy import guess_bytes
 
 from data.errors import InputError
 
-MAX_FILE_BYTES = 1 << 30
 _HEADER_WITHIN_CHARACTERS = 50_000
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 
 
 @dataclass(frozen=True)
@@ -25,14 +23,44 @@ class Layout:
     name: str
     required: Mapping[str, Sequence[str]]
     optional: Mapping[str, Sequence[str]]
+    one_of: Sequence[str] = ()
+    """Optional fields of which one is needed."""
+    is_variation: bool = False
 
     def locate(self, header: list[str]) -> dict[str, int]:
-        names = [regex.sub(r"[\W_]+", "_", cell.lower()).strip("_") for cell in header]
+        names = list(map(_plain, header))
         found = {}
         for field, spellings in {**self.required, **self.optional}.items():
-            if spelling := next((each for each in spellings if each in names), None):
-                found[field] = names.index(spelling)
+            indexes = [i for each in spellings for i, name in enumerate(names) if name == each]
+            # "Clicks" and "Clicks %" have the same plain name.
+            twins = [index for index in indexes if names[index] == names[indexes[0]]]
+            if twins:
+                found[field] = min(twins, key=lambda index: "%" in header[index])
         return found
+
+    def missing(self, columns: Mapping[str, int]) -> list[str]:
+        lacking = [field for field in self.required if field not in columns]
+        return lacking + list(self.one_of[:1] if columns.keys().isdisjoint(self.one_of) else ())
+
+    def mapped(self, mapping: Mapping[str, str], *, strict: bool = True) -> Self:
+        """With the user's own choice of header for some fields; an empty one ignores a field."""
+        known = {**self.required, **self.optional}
+        if strict and (unknown := mapping.keys() - known):
+            raise InputError(f"has no field {min(unknown)[:40]!r} to map; use {', '.join(known)}")
+        chosen = {field: (_plain(name),) if name else () for field, name in mapping.items()}
+        needed = {field: chosen[field] for field in known if chosen.get(field)}
+        optional = {f: chosen.get(f, each) for f, each in self.optional.items() if f not in needed}
+        return replace(self, required={**self.required, **needed}, optional=optional)
+
+
+def parse_mapping(choices: Sequence[str]) -> dict[str, str]:
+    if any("=" not in choice for choice in choices):
+        raise InputError("name a column as field=Header")
+    return {_plain(field): name for field, name in (each.split("=", 1) for each in choices)}
+
+
+def _plain(header: str) -> str:
+    return regex.sub(r"[\W_]+", "_", header.lower()).strip("_")
 
 
 @dataclass(frozen=True)
@@ -55,44 +83,45 @@ class Table:
         return (cells[index].strip() for _, cells in self.rows if index < len(cells))
 
 
-def read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"is over {MAX_FILE_BYTES >> 30} GB; split it")
-        text, _ = guess_bytes(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}") from None
-    except UnicodeError:
-        raise InputError("is cut off in the middle of a character") from None
-    if "\0" in text:
-        raise InputError("is not text; save it as CSV in UTF-8")
-    return text.removeprefix("\ufeff")
+class NoTableError(InputError):
+    """No row looks at all like a header."""
 
 
 def find_table(text: str, layouts: Sequence[Layout]) -> Table:
-    most_found, complaint = 0, ""
+    best, complaint = (1, 0), ""
     for separator, number, header in _possible_headers(text):
         for layout in layouts:
             columns = layout.locate(header)
-            missing = [field for field in layout.required if field not in columns]
+            missing = layout.missing(columns)
             if not missing:
                 _refuse_twin_columns(header, columns)
                 rows = [
                     row
-                    for row in _rows(text, separator, number)
+                    for row in numbered_rows(text, separator, number)
                     if row[0] > number and row[1] != header
                 ]
                 return Table(layout, header, columns, rows)
-            if (found := len(layout.required) - len(missing)) > most_found:
-                most_found = found
+            found = sum(field in columns for field in layout.required)
+            if (closeness := (min(found, 2), -len(missing))) > best:
+                best = closeness
                 complaint = f"looks like the {layout.name} format but lacks {', '.join(missing)}"
-    expected = " or ".join(f"({', '.join(layout.required)})" for layout in layouts)
-    raise InputError(complaint or f"has no header row with the columns {expected}")
+    if complaint:
+        raise InputError(complaint)
+    expected = [
+        f"({', '.join(layout.missing({}))})" for layout in layouts if not layout.is_variation
+    ]
+    raise NoTableError(f"has no header row with the columns {' or '.join(expected)}")
+
+
+def likeliest_header(text: str) -> list[str]:
+    """The first of the widest rows, for a file whose columns are not recognised."""
+    rows = (cells for _, _, cells in _possible_headers(text))
+    return max(rows, key=lambda cells: len(list(filter(str.strip, cells))), default=[])
 
 
 def _possible_headers(text: str) -> Iterator[tuple[str, int, list[str]]]:
-    for separator in _SEPARATORS:
-        for number, cells in islice(_rows(text[:_HEADER_WITHIN_CHARACTERS], separator), 50):
+    for separator in SEPARATORS:
+        for number, cells in islice(numbered_rows(text[:_HEADER_WITHIN_CHARACTERS], separator), 50):
             yield separator, number, cells
 
 
@@ -103,7 +132,9 @@ def _refuse_twin_columns(header: list[str], columns: dict[str, int]) -> None:
             raise InputError(f"has two columns named {header[index]!r}")
 
 
-def _rows(text: str, separator: str, strict_after: float = inf) -> Iterator[tuple[int, list[str]]]:
+def numbered_rows(
+    text: str, separator: str, strict_after: float = inf
+) -> Iterator[tuple[int, list[str]]]:
     """A stray quotation mark would swallow the rows after it, so below the header it is refused."""
     stream, number = io.StringIO(text, newline=""), 0
     lenient, strict = (

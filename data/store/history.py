@@ -6,12 +6,13 @@ from functools import cache
 from hashlib import blake2b
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Engine, Table, select
+from sqlalchemy import Connection, Engine, Table, func, select, union
 
 from data.emotions import Emotion, parse_emotions
 from data.records import PEOPLE_COUNTS, History, Outcome, Variant
 from data.store import schema
-from data.store.database import upsert
+from data.store.database import Store, transaction, upsert
+from data.store.plans import campaigns_in_waves
 
 Record = TypeVar("Record", Variant, Outcome)
 
@@ -24,11 +25,14 @@ class Saved:
     updated: int = 0
     unchanged: int = 0
 
+    def __str__(self) -> str:
+        return f"{self.added:,} added, {self.updated:,} updated, {self.unchanged:,} unchanged"
 
-def save_history(engine: Engine, brand: str, histories: Sequence[History]) -> Saved:
+
+def save_history(store: Store, brand: str, histories: Sequence[History]) -> Saved:
     """Store all or nothing. Later counts replace earlier ones; unknown ones replace nothing."""
     saved = Saved()
-    with engine.begin() as connection:
+    with transaction(store) as connection:
         variants = [variant for history in histories for variant in history.variants]
         outcomes = [outcome for history in histories for outcome in history.outcomes]
         _save(connection, schema.variants, Variant, brand, variants, saved)
@@ -41,7 +45,40 @@ def load_history(engine: Engine, brand: str) -> History:
         return History(
             sorted(_load(connection, schema.variants, Variant, brand), key=_identity),
             sorted(_load(connection, schema.outcomes, Outcome, brand), key=_identity),
+            campaigns_in_waves(connection, brand),
         )
+
+
+def load_campaigns(engine: Engine, brand: str, ids: list[str]) -> History:
+    with engine.connect() as connection:
+        variants = sorted(_load(connection, schema.variants, Variant, brand, ids), key=_identity)
+        return History(variants, [], campaigns_in_waves(connection, brand))
+
+
+def latest_campaigns(engine: Engine, brand: str, limit: int, offset: int = 0) -> list[str]:
+    """Ids of those with counts, the undated last."""
+    table = schema.variants
+    query = select(table.c.campaign_id).where(table.c.brand == brand).group_by(table.c.campaign_id)
+    order = func.max(table.c.sent_at).desc().nulls_last(), table.c.campaign_id
+    with engine.connect() as connection:
+        return list(connection.scalars(query.order_by(*order).limit(limit).offset(offset)))
+
+
+def count_campaigns(engine: Engine, brand: str) -> int:
+    with engine.connect() as connection:
+        return sum(
+            connection.scalar(select(func.count(ids.distinct())).where(ids.table.c.brand == brand))
+            or 0
+            for ids in (schema.variants.c.campaign_id, schema.outcomes.c.test_id)
+        )
+
+
+def known_brands(engine: Engine) -> list[str]:
+    """Those with something to learn from."""
+    tables = schema.variants, schema.outcomes, schema.feedback, schema.connectors
+    with engine.connect() as connection:
+        query = union(*(select(table.c.brand).distinct() for table in tables))
+        return sorted(connection.scalars(query))
 
 
 def _save(
@@ -86,11 +123,10 @@ def _load(
     query = select(*(table.c[name] for name in kind._fields)).where(table.c.brand == brand)
     if ids is not None:
         query = query.where(table.c[kind._fields[0]].in_(ids))
-    return map(kind._make, map(_with_emotions, connection.execute(query)))
-
-
-def _with_emotions(row: Sequence[Any]) -> tuple[Any, ...]:
-    return *row[:-1], _emotions(row[-1])
+    at = kind._fields.index("emotions")
+    rows: Iterable[Sequence[Any]] = connection.execute(query)
+    for row in rows:
+        yield kind._make((*row[:at], _emotions(row[at]), *row[at + 1 :]))
 
 
 def _updated(old: Record, new: Record) -> Record:

@@ -19,6 +19,9 @@ class Role(StrEnum):
     DATA = auto()
     ADMIN = auto()
 
+    def includes(self, other: "Role") -> bool:
+        return list(Role).index(self) >= list(Role).index(other)
+
 
 @dataclass(frozen=True)
 class Key:
@@ -33,6 +36,10 @@ class Key:
     def reaches(self, brand: str) -> bool:
         return not self.brands or brand in self.brands
 
+    def covers(self, brands: Sequence[str]) -> bool:
+        """Whether it reaches all that a key for these brands would."""
+        return not self.brands or (bool(brands) and all(map(self.reaches, brands)))
+
 
 def create_key(
     engine: Engine, role: Role, brands: Sequence[str] = (), name: str = ""
@@ -40,13 +47,13 @@ def create_key(
     secret = f"cl_{secrets.token_urlsafe(32)}"
     key = Key(secrets.token_hex(4), name, role, sorted(set(brands)), now())
     with engine.begin() as connection:
-        connection.execute(insert(api_keys).values(digest=_digest(secret), **vars(key)))
+        connection.execute(insert(api_keys).values(digest=token_digest(secret), **vars(key)))
     return key, secret
 
 
 def find_key(engine: Engine, secret: str) -> Key | None:
     live = api_keys.c.revoked_at.is_(None)
-    return next(iter(_keys(engine, api_keys.c.digest == _digest(secret), live)), None)
+    return next(iter(_keys(engine, api_keys.c.digest == token_digest(secret), live)), None)
 
 
 def list_keys(engine: Engine) -> list[Key]:
@@ -68,6 +75,6 @@ def _keys(engine: Engine, *conditions: ColumnElement[bool]) -> list[Key]:
         return [Key(**{**row, "role": Role(row["role"])}) for row in rows]
 
 
-def _digest(secret: str) -> str:
+def token_digest(secret: str) -> str:
     # A key holds 256 random bits, so a slow hash would add nothing.
     return sha256(secret.encode()).hexdigest()

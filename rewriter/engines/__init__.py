@@ -1,32 +1,44 @@
 """Ways to run the generator. They differ in speed alone; one contract test holds them together."""
 
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-Tokens = list[str]
+import numpy as np
+from numpy.typing import NDArray
+
+from safety_filter.runtime import Runtime
+
+Ids = NDArray[np.int64]
+LIKELIEST = 8
+ROOT = -1
+
+
+class Odds(NamedTuple):
+    """Log-probabilities of the next token, one row for each line being written."""
+
+    likeliest: Ids
+    of_likeliest: NDArray[np.float32]
+    of_asked: NDArray[np.float32]
+
+
+class Decoding(Protocol):
+    def step(self, parents: Ids, tokens: Ids, asked: Ids) -> Odds:
+        """Add each token to a row of the last step, or with the parent ROOT begin a line."""
 
 
 class Engine(Protocol):
-    def first_tokens(self, source: Tokens, count: int) -> Tokens:
-        """The likeliest first tokens of the answer, best first."""
+    size: int
+    """Bytes of weights."""
 
-    def continuations(
-        self, source: Tokens, prefixes: list[Tokens], beams: int, max_tokens: int
-    ) -> list[list[tuple[Tokens, float]]]:
-        """For each prefix, what may follow it up to the end token, and its log-probability."""
-
-    def log_probabilities(self, source: Tokens, targets: list[Tokens]) -> list[list[float]]:
-        """For each target, the log-probability of each of its tokens."""
+    def begin(self, source: list[int]) -> Decoding:
+        """Encode a draft. Its decoding lasts until the next call."""
 
 
-def open_engine(adapter: Path, cache: Path) -> Engine:
-    from safety_filter.adapters import best_device
+def open_engine(adapter: Path, runtime: Runtime) -> Engine:
+    if runtime.gpu:
+        from rewriter.engines.gpu import FixedShapeEngine
 
-    if best_device().type == "cuda":
-        # CTranslate2's wheel needs cuBLAS 12, which a CUDA 13 machine lacks.
-        from rewriter.engines.reference import TransformersEngine
+        return FixedShapeEngine(adapter, runtime.device)
+    from rewriter.engines.cpu import OnnxEngine
 
-        return TransformersEngine(adapter)
-    from rewriter.engines.ct2 import CTranslate2Engine
-
-    return CTranslate2Engine(adapter, cache)
+    return OnnxEngine(adapter, runtime)

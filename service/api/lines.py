@@ -10,27 +10,27 @@ from rewriter.messages import (
     RankAnswer,
     RankRequest,
 )
-from service.api.access import Caller, Models, allow
+from service.api.access import App, Caller, allow
 
 router = APIRouter(tags=["lines"])
 
 
 @router.post("/improve")
-def improve(request: ImproveRequest, key: Caller, models: Models) -> ImproveAnswer:
+def improve(request: ImproveRequest, key: Caller, app: App) -> ImproveAnswer:
     """Rewrite a draft. Every suggestion has passed the filter."""
     allow(key, request.brand)
-    return models.improve(request)
+    return app.desk.improve(request)
 
 
 @router.post("/check")
-def check(request: CheckRequest, key: Caller, models: Models) -> CheckAnswer:
+def check(request: CheckRequest, key: Caller, app: App) -> CheckAnswer:
     """Say whether each candidate is a true, whole and inoffensive rewrite of the draft."""
     allow(key, request.brand)
-    return models.check(request)
+    return app.desk.check(request)
 
 
 @router.post("/rank")
-def rank(request: RankRequest, key: Caller, models: Models) -> RankAnswer:
+def rank(request: RankRequest, key: Caller, app: App) -> RankAnswer:
     """Score lines for the same email by how many clicks they are likely to get."""
     allow(key, request.brand)
-    return models.rank(request)
+    return app.desk.rank(request)

@@ -1,5 +1,6 @@
 """Every error as RFC 9457 problem details."""
 
+import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -8,13 +9,17 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
+from sqlalchemy import exc
 from starlette.exceptions import HTTPException
 
-from data.errors import CopyliftError, NotFoundError, UnavailableError
+from data.errors import ConflictError, CopyliftError, NotFoundError, TooMuchError, UnavailableError
 from service.validation import explain
 
+log = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 5
 MEDIA_TYPE = "application/problem+json"
-_STATUS = {NotFoundError: 404, UnavailableError: 503}
+_STATUS = {NotFoundError: 404, ConflictError: 409, TooMuchError: 429, UnavailableError: 503}
 
 
 class FieldProblem(BaseModel):
@@ -53,7 +58,10 @@ def documented_problems() -> dict[int | str, dict[str, Any]]:
 def answer_errors_as_problems(app: FastAPI) -> None:
     @app.exception_handler(CopyliftError)
     async def expected(_: Request, error: CopyliftError) -> JSONResponse:
-        return problem(_STATUS.get(type(error), 422), str(error))
+        status = _STATUS.get(type(error), 422)
+        wait = error.retry_after if isinstance(error, TooMuchError) else _RETRY_SECONDS
+        headers = {"Retry-After": str(wait)} if status in {429, 503} else None
+        return problem(status, str(error), headers=headers)
 
     @app.exception_handler(HTTPException)
     async def refused(_: Request, error: HTTPException) -> JSONResponse:
@@ -69,8 +77,8 @@ def answer_errors_as_problems(app: FastAPI) -> None:
         errors = [FieldProblem(pointer=f"#/{field}", detail=why) for field, why in faults]
         return problem(422, "; ".join(f"{field or 'body'}: {why}" for field, why in faults), errors)
 
-    @app.exception_handler(Exception)
-    async def unexpected(_: Request, __: Exception) -> JSONResponse:
-        return problem(
-            500, "the request failed and nothing was returned; the server's log says why"
-        )
+    @app.exception_handler(exc.OperationalError)
+    @app.exception_handler(exc.TimeoutError)
+    async def no_database(request: Request, error: Exception) -> JSONResponse:
+        log.error("the database does not answer", exc_info=error)
+        return await expected(request, UnavailableError("the database does not answer"))

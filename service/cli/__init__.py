@@ -6,7 +6,17 @@ import sys
 import typer
 
 from data.errors import CopyliftError
-from service.cli import brands, history, keys, lines, models, server
+from service.cli import (
+    brands,
+    experiments,
+    history,
+    keys,
+    lines,
+    mailchimp,
+    models,
+    server,
+    training,
+)
 
 app = typer.Typer(
     help="Better email subject lines, learned from your own A/B tests.",
@@ -14,14 +24,20 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for feature in (lines, history, models, brands, server):
+for feature in (lines, history, training, brands, server):
     app.add_typer(feature.app)
-app.add_typer(keys.app, name="keys")
+for name, group in {
+    "models": models,
+    "tests": experiments,
+    "keys": keys,
+    "mailchimp": mailchimp,
+}.items():
+    app.add_typer(group.app, name=name)
 
 
 def main() -> None:
     logging.basicConfig(format="%(message)s")
-    for package in ("data", "rewriter", "training", "service"):
+    for package in ("data", "safety_filter", "rewriter", "training", "service"):
         logging.getLogger(package).setLevel(logging.INFO)
     try:
         app()

@@ -1,20 +1,22 @@
 """Options and steps that the commands share."""
 
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+import io
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
 from data.errors import InputError
-from service.validation import explain
+from service.validation import validated as validated
 
 if TYPE_CHECKING:
-    from pydantic import BaseModel
     from sqlalchemy import Engine
 
     from data.settings import Settings
-    from service.served import ServedModels
-
-Message = TypeVar("Message", bound="BaseModel")
+    from service.work.served import ServedModels
 
 
 def check_brand(name: str) -> str:
@@ -25,6 +27,9 @@ def check_brand(name: str) -> str:
 
 BrandOption = Annotated[
     str, typer.Option(callback=check_brand, help="Whose data and model to use.")
+]
+OutputOption = Annotated[
+    Path | None, typer.Option("--output", "-o", dir_okay=False, help="A file in place of stdout.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 BriefOption = Annotated[str, typer.Option(help="Facts about the campaign that a rewrite may use.")]
@@ -47,23 +52,44 @@ def open_store() -> tuple["Settings", "Engine"]:
 
 def open_models(settings: "Settings", engine: "Engine") -> "ServedModels":
     typer.echo("Loading models…", err=True)
-    from service.served import ServedModels
+    from service.work.served import ServedModels
 
     return ServedModels(settings, engine)
-
-
-def validated(kind: type[Message], **fields: Any) -> Message:
-    """Build a message from the options that were given, under the same checks as over HTTP."""
-    from pydantic import ValidationError
-
-    try:
-        return kind(**{name: value for name, value in fields.items() if value is not None})
-    except ValidationError as error:
-        faults = (f"{field}: {why}".removeprefix(": ") for field, why in explain(error.errors()))
-        raise InputError("; ".join(faults)) from None
 
 
 def print_json(value: object) -> None:
     from pydantic_core import to_json
 
     typer.echo(to_json(value))
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    from rich.box import SIMPLE_HEAD
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    table = Table(*(Column(name, overflow="fold") for name in header), box=SIMPLE_HEAD)
+    for row in rows:
+        table.add_row(*row)
+    # A subject's brackets and colons are text, not markup.
+    Console(markup=False, emoji=False, highlight=False).print(table)
+
+
+def print_reasons(verb: str, counts: Mapping[str, int], *, err: bool = False) -> None:
+    for reason, count in counts.items():
+        typer.echo(f"  {count:,} {verb}: {reason}", err=err)
+
+
+@contextmanager
+def opened(path: Path | None) -> Iterator[TextIO]:
+    if path is None:
+        stream = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8", newline="")
+        yield stream
+        stream.detach()
+        return
+    try:
+        # Without the byte-order mark, Excel garbles accents and emoji.
+        with path.open("w", encoding="utf-8-sig", newline="") as file:
+            yield file
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None

@@ -58,6 +58,7 @@ def improve(
         for subject in (read_drafts(file) if file else [draft])
     ]
     models = common.open_models(*common.open_store())
+    models.pipeline(brand).load()
     for request in tqdm(requests, unit="draft", disable=not file, mininterval=2):
         answer = models.improve(request)
         with tqdm.external_write_mode():
@@ -107,6 +108,9 @@ def _print_answer(answer: "ImproveAnswer") -> None:
         typer.secho(f"  Keep the draft: {answer.reason}.", fg="yellow")
     for number, each in enumerate(answer.suggestions, start=1):
         typer.secho(f"  {number}. {each.subject}", bold=True)
+        if each.expected_lift is not None and each.expected_lift_interval:
+            low, high = each.expected_lift_interval
+            typer.echo(f"     expected lift {each.expected_lift:+.0%} ({low:+.0%} to {high:+.0%})")
         typer.secho(f"     {' + '.join(each.emotions)}; {'; '.join(each.changes)}", dim=True)
     _print_results(answer.rejected or [])
 

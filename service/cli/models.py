@@ -1,47 +1,29 @@
-"""train, and the versions that it leaves."""
+"""The versions that training leaves."""
 
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from service.cli import common
+from service.cli.training import evaluate
 
-app = typer.Typer()
-versions = typer.Typer(help="List a brand's model versions, or choose the one served.")
-app.add_typer(versions, name="models", no_args_is_help=True)
-
-_FIGURES = {
-    "accuracy": "pairs ordered rightly",
-    "significant_accuracy": "of those with p < 0.05",
-    "top_pick_lift": "top pick's clicks over a random arm",
-}
+app = typer.Typer(help="List, compare, promote and roll back a brand's models.")
 
 
-@app.command()
-def train(brand: common.BrandOption = "default", as_json: common.JsonOption = False) -> None:
-    """Learn from a brand's tests and feedback, and serve the result if it proves better."""
-    from data.store.versions import served_version
-    from training import run
-
-    settings, engine = common.open_store()
-    attempts = run.train(settings, engine, brand)
-    if as_json:
-        promoted = any(attempt.promoted for attempt in attempts)
-        served = served_version(engine, brand)
-        common.print_json({"promoted": promoted, "served": served, "attempts": attempts})
-        return
-    if not attempts:
-        typer.echo(
-            f"{brand} has no decided tests or rejected lines to learn from; see `copylift import`."
-        )
-    for attempt in attempts:
-        typer.echo(f"Trained {attempt.version} on {brand}'s {attempt.learned_from}.")
-        if "ranker" in attempt.metrics:
-            _print_ranking(attempt.metrics)
-        typer.echo(f"{'Promoted' if attempt.promoted else 'Not promoted'}: {attempt.reason}.")
+@app.callback(invoke_without_command=True)
+def _list_by_default(
+    context: typer.Context,
+    brand: common.BrandOption = "default",
+    as_json: common.JsonOption = False,
+) -> None:
+    if context.invoked_subcommand is None:
+        list_versions(brand, as_json)
+    elif as_json or brand != "default":
+        raise typer.BadParameter(f"put the options after `{context.invoked_subcommand}`")
 
 
-@versions.command("list")
+@app.command("list")
 def list_versions(
     brand: common.BrandOption = "default", as_json: common.JsonOption = False
 ) -> None:
@@ -49,10 +31,8 @@ def list_versions(
     from data.store import versions
 
     _, engine = common.open_store()
-    served, manifests = (
-        versions.served_version(engine, brand),
-        versions.list_versions(engine, brand),
-    )
+    served = versions.served_version(engine, brand)
+    manifests = versions.list_versions(engine, brand)
     if as_json:
         common.print_json({"served": served, "versions": manifests})
         return
@@ -60,7 +40,18 @@ def list_versions(
         typer.echo(f"{version or 'starter'}{'  (served)' if version == served else ''}")
 
 
-@versions.command()
+@app.command()
+def compare(
+    first: str,
+    second: str,
+    brand: common.BrandOption = "default",
+    as_json: common.JsonOption = False,
+) -> None:
+    """Evaluate two versions on the same held-out campaigns."""
+    evaluate([first, second], brand, as_json)
+
+
+@app.command()
 def promote(
     version: Annotated[str, typer.Argument(help="A version's id, or 'starter'.")],
     brand: common.BrandOption = "default",
@@ -68,20 +59,32 @@ def promote(
     """Serve this version from the next request on, whatever its evaluation said."""
     from data.store import versions
 
-    versions.promote(common.open_store()[1], brand, None if version == "starter" else version)
+    versions.promote(common.open_store()[1], brand, version)
     typer.echo(f"{brand} now serves {version}.")
 
 
-def _print_ranking(metrics: dict[str, Any]) -> None:
-    from training.evaluation import Estimate
+@app.command()
+def rollback(brand: common.BrandOption = "default") -> None:
+    """Undo the last promotion."""
+    from data.store import versions
 
-    new, served = metrics["ranker"], metrics["served_ranker"]
-    typer.echo(f"  {metrics['faithful_pairs']['kept']:,} faithful pairs taught the generator")
-    typer.echo(
-        f"  On {new['campaigns']:,} held-out campaigns ({new['pairs']:,} pairs), 95% intervals:"
-    )
-    for name, meaning in _FIGURES.items():
-        if new[name]:
-            typer.echo(
-                f"    {meaning}: {Estimate(**new[name])}; before, {served[name]['value']:.1%}"
-            )
+    served = versions.roll_back(common.open_store()[1], brand)
+    typer.echo(f"{brand} now serves {served or versions.STARTER}.")
+
+
+@app.command()
+def report(
+    version: Annotated[str | None, typer.Argument(help="By default the newest.")] = None,
+    output: Annotated[Path, typer.Option("--output", "-o", dir_okay=False)] = Path("report.html"),
+    brand: common.BrandOption = "default",
+) -> None:
+    """Write a version's report as one HTML file."""
+    from data.store import versions
+    from rewriter.registry import stored_report
+
+    _, engine = common.open_store()
+    made = [manifest["id"] for manifest in versions.list_versions(engine, brand)]
+    html = stored_report(engine, brand, version or [versions.STARTER, *made][-1])
+    with common.opened(output) as file:
+        file.write(html.decode())
+    typer.echo(f"Wrote {output}.")

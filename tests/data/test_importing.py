@@ -11,7 +11,7 @@ from data.importing import cells
 from data.importing.drafts import read_drafts
 from data.importing.readers import read_history
 from data.importing.writers import ExportFormat, write_history
-from data.records import PEOPLE_COUNTS, History, Outcome, Variant
+from data.records import PEOPLE_COUNTS, History, Outcome, Variant, check_source
 
 HEADER = "campaign_id,subject,recipients,clicks"
 CLEAN = f'{HEADER},sent_at,revenue\nc1,"Café, €5 off",5000,141,2026-03-14,1234.50\n'
@@ -140,6 +140,7 @@ VARIANTS = st.builds(
     clicks=st.integers(0, 100),
     sent_at=st.none() | st.datetimes(datetime(1990, 1, 1), datetime(2100, 1, 1)),
     **dict.fromkeys(PEOPLE_COUNTS[1:], st.none() | st.integers(0, 100)),
+    source=st.none() | TEXT.map(check_source),
     revenue=st.none() | st.integers(-(10**6), 10**9).map(lambda mills: mills / 1000),
     emotions=st.lists(st.sampled_from(Emotion), max_size=2, unique=True).map(tuple),
 )

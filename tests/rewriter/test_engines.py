@@ -2,22 +2,39 @@
 
 import numpy as np
 import pytest
+import torch
 
 from data.base_models import Pretrained
 from data.emotions import Emotion
 from data.masking import T5_CHARACTERS
 from data.settings import Settings
+from rewriter import beams
 from rewriter.bundle import Bundle
-from rewriter.engines.ct2 import CTranslate2Engine
-from rewriter.engines.reference import TransformersEngine
-from rewriter.prompts import EMOTION_TOKENS, END, Prompter, Shape, Style
+from rewriter.engines import ROOT
+from rewriter.engines.cpu import OnnxEngine
+from rewriter.engines.gpu import FixedShapeEngine
+from rewriter.engines.t5 import merged_generator
+from rewriter.engines.tree import HIDDEN, Tree
+from rewriter.prompts import END, SENDABLE, Prompter, Shape, Style
+from safety_filter.runtime import Runtime
 
 ADAPTER = Bundle.starter(Settings()).generator
 DRAFT = "Save 20% on garden chairs through Friday"
 STYLES = [
     Style((Emotion.CURIOSITY,), Shape.REWORD),
+    Style((Emotion.CURIOSITY,), Shape.HOOK),
     Style((Emotion.REGRET, Emotion.URGENCY), Shape.REWORD),
 ]
+ENGINES = {
+    # int8 moves single tokens a little; a wrong conversion moves all of them by whole units.
+    "cpu": (lambda adapter, cache: OnnxEngine(adapter, Runtime(cache)), 0.15),
+    "gpu": (
+        lambda adapter, _: FixedShapeEngine(
+            adapter, "cuda" if torch.cuda.is_available() else "cpu"
+        ),
+        0.1 if torch.cuda.is_available() else 1e-4,
+    ),
+}
 
 
 @pytest.fixture(scope="module")
@@ -25,43 +42,58 @@ def prompter():
     return Prompter(Pretrained.under(ADAPTER).folder())
 
 
-@pytest.fixture(scope="module")
-def reference():
-    return TransformersEngine(ADAPTER)
+def error_against_transformers(engine, adapter, prompter, width, most_tokens):
+    source = prompter.ids(prompter.source(DRAFT))
+    marks = beams.Marks(*prompter.ids(["<pad>", END, SENDABLE]), len(prompter))
+    prefixes = [prompter.ids(style.tokens) for style in STYLES]
+    prefixes.append(prompter.ids(prompter.target(STYLES[0], "Need chairs? " * 50))[:-1])
+    found = beams.search(engine.begin(source), marks, prefixes, width, most_tokens)
+    model, errors = merged_generator(adapter), []
+    for line in found:
+        with torch.no_grad():
+            odds = model(torch.tensor([source]), labels=torch.tensor([line.tokens])).logits[0]
+        expected = odds.log_softmax(-1)[range(len(line.tokens)), line.tokens]
+        errors.append(np.abs(expected.numpy() - line.odds).mean())
+    return found, max(errors)
 
 
-@pytest.fixture(scope="module", params=["transformers", "ctranslate2"])
-def subject(request, reference):
-    return (
-        reference
-        if request.param == "transformers"
-        else CTranslate2Engine(ADAPTER, Settings().cache)
-    )
+@pytest.mark.parametrize("name", ENGINES)
+def test_every_line_found_scores_as_in_transformers(name, prompter):
+    make, tolerance = ENGINES[name]
+    engine = make(ADAPTER, Settings().cache)
+    found, error = error_against_transformers(engine, ADAPTER, prompter, 3, 30)
+    assert error < tolerance
+    assert {line.prefix for line in found} == {0, 1, 2, 3}
+    assert "garden chairs" in prompter.text(prompter.tokens(list(found[0].tokens))).lower()
 
 
-def test_scores_agree_with_transformers(subject, reference, prompter):
-    lines = ["Need garden chairs? Save 20% through Friday", "Don't miss 20% off garden chairs"]
-    targets = [prompter.target(style, line) for style, line in zip(STYLES, lines, strict=True)]
-    ours, theirs = (
-        np.concatenate(each.log_probabilities(prompter.source(DRAFT), targets))
-        for each in (subject, reference)
-    )
-    # int8 moves single tokens a little; a wrong conversion moves all of them by whole units.
-    assert np.abs(ours - theirs).mean() < 0.1
+@pytest.mark.parametrize("name", ENGINES)
+def test_the_original_t5_layout_with_its_tied_output_scores_alike(name, tiny_settings, prompter):
+    make, tolerance = ENGINES[name]
+    adapter = Bundle.starter(tiny_settings).generator
+    engine = make(adapter, tiny_settings.cache)
+    assert error_against_transformers(engine, adapter, prompter, 2, 5)[1] < tolerance
 
 
-def test_the_lines_found_are_ones_that_transformers_finds_likely(subject, reference, prompter):
-    source, prefixes = prompter.source(DRAFT), [style.tokens for style in STYLES]
-    found, expected = (each.continuations(source, prefixes, 3, 30) for each in (subject, reference))
-    for prefix, lines, best in zip(prefixes, found, expected, strict=True):
-        tokens, score = lines[0]
-        [rescored] = reference.log_probabilities(source, [[*prefix, *tokens, END]])
-        assert score == pytest.approx(sum(rescored[len(prefix) :]), abs=0.7)
-        assert score == pytest.approx(best[0][1], abs=1)
+def test_the_gpu_engine_keeps_its_lines_when_its_memory_grows(tiny_settings):
+    engine = FixedShapeEngine(Bundle.starter(tiny_settings).generator, "cpu")
+
+    def first_line(rows):
+        decoding, parents = engine.begin([5, 6, 1]), np.full(rows, ROOT)
+        for step in range(12):
+            odds = decoding.step(parents, np.arange(rows) + step, np.ones((rows, 1), int))
+            parents = np.arange(rows)
+        return odds.of_likeliest[0]
+
+    assert first_line(70) == pytest.approx(first_line(1), abs=1e-4)
 
 
-def test_the_first_token_is_an_emotion(subject, prompter):
-    assert set(subject.first_tokens(prompter.source(DRAFT), 5)) <= set(EMOTION_TOKENS.values())
+def test_an_abandoned_lines_slots_are_used_again():
+    tree = Tree(4)
+    tree.grow(np.array([ROOT, ROOT]))
+    distances, slots = tree.grow(np.array([1, 1]))
+    assert distances.tolist() == [[HIDDEN, 1, HIDDEN, HIDDEN]] * 2
+    assert slots.tolist() == [0, 2]
 
 
 def test_t5_can_spell_every_character_that_is_left_unmasked(prompter):

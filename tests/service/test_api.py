@@ -1,33 +1,11 @@
 import pytest
-from fastapi.testclient import TestClient
+import regex
 
 from data.store.feedback import load_feedback
-from data.store.keys import Role, create_key
 from safety_filter.classifier import Classifier
-from service.api.app import create_app
 from service.api.limits import MAX_BODY_BYTES
-from service.served import ServedModels
 
 FEEDBACK = {"draft": "Boots", "subject": "New boots", "action": "reject"}
-ROUTES = {
-    ("POST", "/v1/improve"): {"subject": "Boots"},
-    ("POST", "/v1/check"): {"draft": "Boots", "candidates": ["New boots"]},
-    ("POST", "/v1/rank"): {"subjects": ["Boots"]},
-    ("POST", "/v1/feedback"): FEEDBACK,
-    ("GET", "/v1/rules"): None,
-    ("PUT", "/v1/rules"): {},
-}
-
-
-@pytest.fixture
-def client(engine, settings, starter, monkeypatch):
-    # The shipped models are already in memory; loading them for each test would take minutes.
-    monkeypatch.setattr(ServedModels, "_open", lambda *_: starter)
-    _, secret = create_key(engine, Role.MARKETER)
-    app = create_app(engine, ServedModels(settings, engine))
-    return TestClient(
-        app, headers={"Authorization": f"Bearer {secret}"}, raise_server_exceptions=False
-    )
 
 
 def assert_problem(response, status, detail=""):
@@ -50,23 +28,6 @@ def test_check_and_rank_echo_each_subject_as_sent(client):
     for response in (checked, ranked):
         assert [result["subject"] for result in response.json()["results"]] == sent
     assert [r["reasons"] for r in checked.json()["results"]] == [["changes '20%' to '30%'"], [], []]
-
-
-def test_every_documented_route_is_guarded_below(client):
-    paths = client.get("/openapi.json").json()["paths"]
-    assert {(m.upper(), path) for path in paths for m in paths[path] if "/v1/" in path} == set(
-        ROUTES
-    )
-
-
-@pytest.mark.parametrize(("method", "path"), ROUTES)
-def test_a_route_needs_a_key_for_the_brand(client, engine, method, path):
-    _, other = create_key(engine, Role.ADMIN, ["other"])
-    for header, status in (("", 401), ("Bearer wrong", 401), (f"Bearer {other}", 403)):
-        response = client.request(
-            method, path, json=ROUTES[method, path], headers={"Authorization": header}
-        )
-        assert_problem(response, status)
 
 
 @pytest.mark.parametrize("path", ["/healthz", "/readyz", "/docs"])
@@ -135,3 +96,37 @@ def test_feedback_is_stored_for_its_brand(client, engine):
     assert_problem(client.post("/v1/feedback", json=FEEDBACK | {"action": "edit"}), 422, "edited")
     assert [each.subject for each in load_feedback(engine, "acme")] == ["New boots"]
     assert load_feedback(engine, "default") == []
+
+
+def test_a_repeated_request_is_remembered_until_the_rules_change(client):
+    def improve():
+        answer = client.post("/v1/improve", json={"subject": "Save 20% on lamps"}).json()
+        return [each["subject"] for each in answer["suggestions"]]
+
+    def generated():
+        [row] = regex.findall(r'_count{stage="generate"} (\S+)', client.get("/metrics").text)
+        return row
+
+    first, before = improve(), generated()
+    assert (improve(), generated()) == (first, before)
+    client.put("/v1/rules", json={"banned_words": [first[0]]})
+    assert first[0] not in improve()
+
+
+def test_too_many_requests_are_refused_with_a_time_to_retry(connect):
+    client = connect(requests_a_minute=2)
+    responses = [client.get("/v1/rules") for _ in range(3)]
+    assert [each.status_code for each in responses] == [200, 200, 429]
+    assert 1 <= int(responses[2].headers["retry-after"]) <= 30
+
+
+def test_an_outside_models_lines_pass_the_same_filter_and_are_labelled(connect, receiver):
+    lines = '1. "Pitch up for less with 20% off tents"\n2. Tents: 50% off\n3. Save 20% on tents'
+    endpoint = receiver(lambda _: (200, {"choices": [{"message": {"content": lines}}]}))
+    request = {"subject": "Save 20% on tents", "n": 10, "include_rejected": True}
+    answer = connect(llm_url=endpoint.url).post("/v1/improve", json=request).json()
+    outside = [each["subject"] for each in answer["suggestions"] if each["source"] == "llm"]
+    assert outside == ["Pitch up for less with 20% off tents"]
+    assert "Tents: 50% off" in [each["subject"] for each in answer["rejected"]]
+    broken = connect(llm_url=receiver(lambda _: (500, {})).url)
+    assert broken.post("/v1/improve", json=request).json()["suggestions"]

@@ -2,14 +2,11 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
-import time
 import zipfile
 from pathlib import Path
 
-import httpx
 import pytest
 
 COMMAND = str(Path(sys.executable).with_name("copylift"))
@@ -78,30 +75,44 @@ def test_train_with_nothing_to_learn_from_says_so(copylift):
     assert "no decided tests" in copylift("train")
 
 
-def test_serve_answers_a_new_key(copylift, environment):
-    key = json.loads(copylift("keys", "create", "--role", "admin", "--json"))["key"]
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False)
-    with (
-        client,
-        subprocess.Popen([COMMAND, "serve", "--port", str(port)], env=environment) as server,
-    ):
-        try:
-            for _ in range(600):
-                assert server.poll() is None
-                try:
-                    client.get("/readyz").raise_for_status()
-                    break
-                except httpx.ConnectError:
-                    time.sleep(0.5)
-            headers = {"Authorization": f"Bearer {key}"}
-            answer = client.post(
-                "/v1/improve", json={"subject": "Save 20% on tents"}, headers=headers
-            )
-        finally:
-            server.terminate()
-    assert answer.json()["suggestions"]
+def test_a_test_from_plan_to_result(copylift, tmp_path):
+    arguments = "tests", "plan", "Boots [new]", "=New boots", "--list-size", "900"
+    assert "too small" in copylift(*arguments)
+    test = json.loads(copylift(*arguments, "--json"))["id"]
+    assert copylift("tests", "arm", test, "ann@example.com").strip() in {
+        "Boots [new]",
+        "=New boots",
+    }
+    assert ",'=New boots,copylift," in copylift("tests", "file", test)
+    assert "“=New boots” won" in copylift("tests", "record", test, "100/9,000", "300/9000")
+    assert json.loads(copylift("tests", "wave", test, "--json"))["waves"][1] == [0, 1]
+    assert "Boots [new]" in copylift("tests", "result", test)
+    assert "Too early" in copylift("tests", "field", "--report", "field.html")
+    assert "<html" in (tmp_path / "field.html").read_text(encoding="utf-8")
+
+
+def test_a_preview_stores_nothing_and_a_mapping_reads_the_rest(copylift, tmp_path):
+    (tmp_path / "de.csv").write_text(HISTORY.replace("subject", "Betreff"), encoding="utf-8")
+    assert "'Betreff'" in copylift("import", "de.csv", "--preview")
+    assert "2 rows" in copylift("import", "de.csv", "--preview", "--column", "subject=Betreff")
+    assert "2 added" in copylift("import", "de.csv", "--column", "subject=Betreff")
+
+
+def test_learning_settings_add_up(copylift):
+    copylift("learning", "--goal", "revenue")
+    saved = json.loads(copylift("learning", "--schedule", "30 1 * * mon"))
+    assert (saved["goal"], saved["schedule"]) == ("revenue", "30 1 * * mon")
+    assert "five cron fields" in copylift("learning", "--schedule", "nightly", status=1)
+
+
+def test_serving_never_imports_torch(starter, environment):
+    starter.load()
+    program = (
+        "import sys, service.api.app, service.work.worker, service.cli as cli\n"
+        "cli.app(['improve', 'Save 20% on tents'], standalone_mode=False)\n"
+        "assert 'torch' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", program], env=environment, check=True)
 
 
 def test_the_wheel_works_away_from_the_checkout(tmp_path, environment):

@@ -3,9 +3,9 @@ import torch
 from transformers import T5ForConditionalGeneration
 
 from data.emotions import Emotion
-from rewriter.engines.reference import TransformersEngine
-from rewriter.prompts import Prompter, Style
-from safety_filter.adapters import load_base
+from rewriter.engines.t5 import merged_generator
+from rewriter.prompts import Prompter
+from safety_filter.runtime.adapters import load_base
 from safety_filter.verdicts import Label
 from training.corpus import Family, Line
 from training.generator import pack, token_log_probabilities, train_generator
@@ -28,15 +28,28 @@ def test_a_packed_line_scores_as_it_would_alone(tiny_recipe):
     assert packed.item() == pytest.approx(-alone.loss.item(), abs=1e-4)
 
 
+def scored(adapter, base):
+    row = pack(FAMILY, Prompter(base.folder()), judged=True)
+    with torch.no_grad():
+        return token_log_probabilities(merged_generator(adapter), [row])[0]
+
+
 def test_judged_lines_teach_a_preference_and_a_verdict(tiny_recipe, tmp_path):
     train_generator(tiny_recipe.generator, tmp_path, Schedule(1e-2, 1, epochs=120), [], [FAMILY])
-    prompter = Prompter(tiny_recipe.generator.folder())
-    targets = [prompter.target(Style.of(FAMILY.draft, line, LUCK), line) for line in (GOOD, BAD)]
-    good, bad = TransformersEngine(tmp_path).log_probabilities(
-        prompter.source(FAMILY.draft), targets
-    )
-    assert sum(good[:-1]) / len(good) > sum(bad[:-1]) / len(bad) + 1
-    assert good[-1] > bad[-1] + 1
+    good, bad = scored(tmp_path, tiny_recipe.generator)
+    assert good[:-1].mean() > bad[:-1].mean() + 1
+    # Each is scored on its own verdict, "yes" and "no"; by chance either would be near -10.
+    assert min(good[-1], bad[-1]) > -7
+
+
+def test_a_preferred_line_gains_on_its_rival(tiny_recipe, tmp_path):
+    gaps = []
+    for epochs in (1, 40):
+        schedule = Schedule(1e-9 if epochs == 1 else 1e-2, 1, epochs)
+        train_generator(tiny_recipe.generator, tmp_path, schedule, [], preferred=[FAMILY])
+        good, bad = scored(tmp_path, tiny_recipe.generator)
+        gaps.append(good[:-1].sum() - bad[:-1].sum())
+    assert gaps[1] > gaps[0] + 10
 
 
 def test_training_stops_when_its_time_is_up(tiny_recipe, tmp_path):

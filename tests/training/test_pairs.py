@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from data.records import History, Outcome, Variant
+from data.worth import REMAINDER
 from training.evaluation import hold_out, report
-from training.pairs import REMAINDER, build_pairs
+from training.pairs import build_pairs
 
 
 def pairs_of(variants=(), outcomes=()):
@@ -85,6 +86,6 @@ def test_the_report_scores_a_perfect_and_an_indifferent_ranker():
     pairs = pairs_of(
         Variant(f"c{n}", f"{n} {k}", 10_000, 100 * k) for n in range(9) for k in (1, 3)
     )
-    perfect, flat = (report(s, pairs) for s in (pairs.arms.clicks, np.zeros(18)))
+    perfect, flat = (report(s, pairs) for s in (pairs.arms.counts, np.zeros(18)))
     assert (perfect.accuracy.value, perfect.top_pick_lift.value) == (1, 0.5)
     assert flat.accuracy.value == 0.5

@@ -5,13 +5,15 @@ import pytest
 from data.base_models import Pretrained
 from data.emotions import Emotion
 from data.records import History, Outcome
-from data.store import versions
+from data.store import endpoints, outbox, runs, versions
 from data.store.feedback import Feedback, save_feedback
 from data.store.history import save_history
 from rewriter.bundle import Bundle
 from rewriter.messages import CheckRequest, RankRequest
-from service.served import ServedModels
+from rewriter.registry import stored_report
+from service.work.served import ServedModels
 from training import run
+from training.assessment import evaluate
 from training.faithful import find_faithful
 from training.pairs import build_pairs
 
@@ -30,7 +32,7 @@ def test_a_planted_taste_is_learned_promoted_and_served(
     lift = -0.4 if question > plain else 0.4
     save_history(engine, "acme", [simulated_history(80, lift)])
 
-    [attempt] = run.train(tiny_settings, engine, "acme")
+    [attempt] = run.train(tiny_settings, engine, "acme").attempts
 
     assert attempt.promoted, attempt.reason
     answer = models.rank(request)
@@ -42,6 +44,18 @@ def test_a_planted_taste_is_learned_promoted_and_served(
     manifest = bundle.read_manifest()
     assert (manifest.validated, manifest.seed, len(manifest.data_hash)) == (True, 0, 64)
     assert manifest.metrics["ranker"]["campaigns"] == 16
+    # From questions to the rest, the truth is 1.4 or 1 / 0.6 times the clicks.
+    gap = abs(answer.results[0].score - answer.results[1].score)
+    expected, (low, high) = manifest.lift.expect(gap)
+    assert low < expected < high
+    assert expected == pytest.approx(0.4 if lift > 0 else 0.67, abs=0.2)
+    report = stored_report(engine, "acme", attempt.version).decode()
+    assert "data:image/svg+xml" in report
+    assert "http" not in report
+
+    compared = evaluate(tiny_settings, engine, "acme", ["starter", attempt.version])["models"]
+    assert compared[1]["gain_over_first"]["low"] > 0
+    assert compared[1]["ranker"] == manifest.metrics["ranker"]
 
 
 @pytest.mark.parametrize(
@@ -51,10 +65,38 @@ def test_noise_or_too_little_promotes_nothing(
     tiny_settings, engine, simulated_history, campaigns, lift, why
 ):
     save_history(engine, "acme", [simulated_history(campaigns, lift)])
-    [attempt] = run.train(tiny_settings, engine, "acme")
+    [attempt] = run.train(tiny_settings, engine, "acme").attempts
     assert not attempt.promoted
     assert why in attempt.reason
     assert versions.served_version(engine, "acme") is None
+
+
+def test_a_scheduled_run_is_skipped_until_something_is_new(
+    tiny_settings, engine, simulated_history
+):
+    def nightly():
+        runs.request_run(engine, "acme", runs.Trigger.SCHEDULE)
+        claimed = runs.claim_run(engine)
+        run.perform(tiny_settings, engine, claimed, runs.this_process())
+        return runs.find_run(engine, claimed.id).status
+
+    save_history(engine, "acme", [simulated_history(2, 0.4)])
+    assert [nightly(), nightly()] == ["succeeded", "skipped"]
+    save_history(engine, "acme", [simulated_history(3, 0.4)])
+    assert nightly() == "succeeded"
+
+
+def test_a_failed_run_is_recorded_and_announced_and_serves_nothing(
+    tiny_settings, engine, simulated_history
+):
+    endpoints.add_endpoint(engine, "acme", "https://example.com/", list(endpoints.Event))
+    save_history(engine, "acme", [simulated_history(2, 0.4)])
+    broken = tiny_settings.model_copy(update={"base_model": str(tiny_settings.home)})
+    with pytest.raises((OSError, RuntimeError)):
+        run.train(broken, engine, "acme")
+    assert [each.status for each in runs.list_runs(engine, "acme", 9)] == ["failed"]
+    assert [each.event for each in outbox.list_deliveries(engine, "acme", 9)] == ["training.failed"]
+    assert versions.list_versions(engine, "acme") == []
 
 
 def test_the_base_model_is_a_setting(
@@ -63,7 +105,7 @@ def test_the_base_model_is_a_setting(
     other = str(shutil.copytree(tiny_recipe.generator.folder(), tmp_path / "other"))
     settings = tiny_settings.model_copy(update={"base_model": other, "train_minutes": 0.02})
     save_history(engine, "acme", [simulated_history(1, 0.4)])
-    [attempt] = run.train(settings, engine, "acme")
+    [attempt] = run.train(settings, engine, "acme").attempts
     assert Pretrained.under(Bundle.of_version(settings, attempt.version).generator).name == other
 
 
@@ -96,7 +138,7 @@ def test_feedback_makes_one_brands_filter_stricter_and_never_laxer(settings, eng
                 engine, "acme", Feedback(draft=draft, subject=f"{line} {product}", action=action)
             )
 
-    [attempt] = run.train(settings, engine, "acme")
+    [attempt] = run.train(settings, engine, "acme").attempts
 
     assert attempt.promoted, attempt.reason
     models = ServedModels(settings, engine)

@@ -17,6 +17,10 @@ class Line:
     text: str
     label: Label = Label.OK
     emotions: tuple[Emotion, ...] = ()
+    felt: bool = False
+    """Written to make an emotion that was asked for unmistakable."""
+    carries: bool = True
+    """False where a judge did not feel the emotion."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ def written(pattern: str = "*", folder: Path = FOLDER / "families") -> list[Fami
             row["draft"],
             (
                 *(
-                    Line(good["text"], emotions=parse_emotions(good["emotions"]))
+                    Line(good["text"], Label.OK, parse_emotions(good["emotions"]), "felt" in row)
                     for good in row["good"]
                 ),
                 *(Line(bad["text"], Label(bad["fault"])) for bad in row["bad"]),
@@ -55,9 +59,28 @@ def judged(pattern: str = "*", folder: Path = FOLDER / "judged") -> list[Family]
     """Drafts with a generator's own rewrites, each labelled afterwards."""
     lines: dict[tuple[str, str], list[Line]] = {}
     for row in _rows(folder, pattern):
-        line = Line(row["text"], Label(row["label"]), parse_emotions([row["emotion"]]))
+        emotions, carries = parse_emotions([row["emotion"]]), row.get("carries", True)
+        line = Line(row["text"], Label(row["label"]), emotions, "felt" in row, carries)
         lines.setdefault((row["draft"], row.get("brief", "")), []).append(line)
     return [Family(draft, tuple(group), brief) for (draft, brief), group in lines.items()]
+
+
+def judged_for_emotion() -> list[Line]:
+    """Written lines, each judged on whether a reader would feel its emotion."""
+    return [
+        Line(row["text"], emotions=parse_emotions([row["emotion"]]), carries=row["carries"])
+        for row in _rows(FOLDER, "emotions")
+    ]
+
+
+def opinions(folder: Path = FOLDER) -> list[str]:
+    """What people say about a line's wording. None of it is a fact about the campaign."""
+    return [row["text"] for row in _rows(folder, "opinions")]
+
+
+def brief_facts() -> list[str]:
+    """Facts, many of them in a person's voice as opinions are."""
+    return [row["text"] for row in _rows(FOLDER, "brief_facts")]
 
 
 def _rows(folder: Path, pattern: str) -> Iterator[dict[str, Any]]:

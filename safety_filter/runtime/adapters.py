@@ -1,4 +1,4 @@
-"""Opening a LoRA adapter over its base model, for the filter and every package after it."""
+"""Opening a LoRA adapter over its base model, in torch."""
 
 from pathlib import Path
 from typing import Any
@@ -14,18 +14,10 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
 def load_base(architecture: Any, base: Pretrained, **options: Any) -> Any:
     return architecture.from_pretrained(
         base.folder(), dtype=torch.float32, use_safetensors=True, **options
     )
-
-
-def load_tokenizer(base: Pretrained) -> Any:
-    return transformers.AutoTokenizer.from_pretrained(base.folder())
 
 
 def load_adapter(base_model: Any, adapter: Path, *, trainable: bool = False) -> Any:

@@ -1,16 +1,15 @@
-"""Linear models over hashed word and character n-grams, for the ranker and the tagger."""
+"""Linear models over hashed word and character n-grams: the ranker, the tagger, the sieve."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
+import mmh3
 import numpy as np
 import regex
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
-from scipy.sparse import csr_matrix
-from sklearn.feature_extraction import FeatureHasher
-from sklearn.preprocessing import normalize
 
 from data.spans import EMOJI, replace_templates
 from data.text import visible_length
@@ -38,10 +37,26 @@ def style_features(line: str) -> Iterator[str]:
     yield from (f"caps {number}" for number, _ in enumerate(regex.findall(r"\p{Lu}{3,}", plain)))
 
 
-def hashed(features: Sequence[Iterator[str]], width: int) -> csr_matrix:
-    """Changing the features or the hash would void every stored model."""
-    matrix: csr_matrix = normalize(FeatureHasher(width, input_type="string").transform(features))
-    return matrix
+def hashed(features: Iterable[str], width: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """A line's columns, and their values at unit length: scikit-learn's hashing, which is too
+    slow to import for one draft. Changing the features or the hash would void every stored model.
+    """
+    counts: Counter[int] = Counter()
+    for code in map(mmh3.hash, features):
+        counts[abs(code) % width] += 1 if code >= 0 else -1
+    values = np.array(list(counts.values()), np.float64)
+    return np.array(list(counts)), values / (np.sqrt(values @ values) or 1)
+
+
+def linear_scores(
+    lines: Iterable[Iterable[str]], weights: NDArray[np.float32]
+) -> NDArray[np.float64]:
+    rows = (hashed(features, len(weights)) for features in lines)
+    return np.array([values @ weights[columns] for columns, values in rows])
+
+
+def has_weights(folder: Path) -> bool:
+    return (folder / _FILE).exists()
 
 
 def load_weights(folder: Path) -> NDArray[np.float32]:

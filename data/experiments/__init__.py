@@ -1,0 +1,1 @@
+"""Planning a subject test, sharing out its recipients, and reading its results."""

@@ -1,0 +1,34 @@
+"""Test plans."""
+
+from sqlalchemy import Connection, Engine, select
+
+from data.errors import NotFoundError
+from data.experiments.plans import Plan
+from data.store.database import Store, transaction, upsert
+from data.store.schema import plans
+
+
+def save_plan(store: Store, plan: Plan) -> None:
+    row = {"id": plan.id, "brand": plan.brand, "created_at": plan.created_at}
+    with transaction(store) as connection:
+        upsert(connection, plans, [row | {"plan": plan.model_dump(mode="json")}])
+
+
+def find_plan(store: Store, plan_id: str) -> Plan:
+    with transaction(store) as connection:
+        if saved := connection.scalar(select(plans.c.plan).filter_by(id=plan_id)):
+            return Plan.model_validate(saved)
+    raise NotFoundError("there is no such test")
+
+
+def list_plans(engine: Engine, brand: str, limit: int, offset: int = 0) -> list[Plan]:
+    query = select(plans.c.plan).filter_by(brand=brand).order_by(plans.c.created_at.desc())
+    with engine.connect() as connection:
+        return list(map(Plan.model_validate, connection.scalars(query.limit(limit).offset(offset))))
+
+
+def campaigns_in_waves(connection: Connection, brand: str) -> frozenset[str]:
+    every = map(
+        Plan.model_validate, connection.scalars(select(plans.c.plan).filter_by(brand=brand))
+    )
+    return frozenset(plan.campaign_id for plan in every if plan.is_uneven)

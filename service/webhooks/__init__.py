@@ -1,0 +1,1 @@
+"""Calls in from campaign tools, and events out to them."""

@@ -1,0 +1,1 @@
+"""Who does the work: this process, or workers reached through Redis."""
