@@ -50,7 +50,8 @@ def main(classifiers: Annotated[list[Path] | None, typer.Argument()] = None) -> 
                 for label in (Label.OK, Label.INVENTED_CLAIM)
             )
             print(
-                f"{folder.name}, {name}: {flip_rate(each, cases):.1%} of {len(cases)} verdicts flip; "
+                f"{folder.name}, {name}:",
+                f"{flip_rate(each, cases):.1%} of {len(cases)} verdicts flip; "
                 f"accepts {supported:.0%} of supported claims, {invented:.0%} of invented ones",
                 flush=True,
             )

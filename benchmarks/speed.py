@@ -113,9 +113,8 @@ class Bench:
                     f"{'Go on, ' * (n % 2)}take 20% off boots{'!' * (n % 3)}" for n in range(size)
                 ]
                 check = timed(post, client, "check", draft="Save 20% on boots", candidates=sound)
-                print(
-                    f"{size} lines: check {check:.2f} s, rank {timed(post, client, 'rank', subjects=lines):.2f} s"
-                )
+                rank = timed(post, client, "rank", subjects=lines)
+                print(f"{size} lines: check {check:.2f} s, rank {rank:.2f} s")
             plan = post(client, "tests", draft="Boots", lines=["New boots"], list_size=9000)
             paths = {
                 "a recipient's arm": f"/v1/tests/{plan['id']}/arm?recipient=a",

@@ -25,8 +25,11 @@ class Estimate:
 
     @property
     def error(self) -> float:
-        """About one standard error."""
+        """The deviation of the normal curve that has this interval."""
         return (self.high - self.low) / 3.92
+
+    def standard_error(self, clusters: int) -> float:
+        return float((self.high - self.low) / 2 / stdtrit(clusters - 1, 0.975))
 
     def as_share(self) -> Self:
         return replace(self, low=max(self.low, 0), high=min(self.high, 1))

@@ -1,7 +1,7 @@
 """A brand's test history, as plain records."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated, NamedTuple
 
 import regex
@@ -12,6 +12,7 @@ from data.errors import InputError
 
 DEFAULT_BRAND = "default"
 MAX_ID_CHARACTERS = 200
+SAME_SEND = timedelta(hours=1)
 PEOPLE_COUNTS = ("clicks", "opens", "conversions", "unsubscribes", "complaints")
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from data.learning import Goal, Learning
-from data.records import History, Variant
+from data.records import SAME_SEND, History, Variant
 from data.statistics import Floats, Indexes, Posterior, holds_remainder, raw_lifts, shrink
 
 REMAINDER = (
@@ -26,7 +26,6 @@ OPENS_CAVEAT = (
     "Lines are judged by opens, which mail privacy features inflate; clicks are better evidence."
 )
 
-_SAME_SEND = timedelta(hours=1)
 _CLICKS_AN_ORDER = 20
 # Orders vary about as much as their mean, which makes revenue twice as noisy as its orders.
 _REVENUE_NOISE = 2
@@ -142,7 +141,7 @@ def _sent_apart(variants: Sequence[Variant]) -> NDArray[np.bool_]:
         if variant.sent_at:
             times.setdefault(variant.campaign_id, []).append(variant.sent_at)
     usual = {campaign: median_low(each) for campaign, each in times.items()}
-    apart = [v.sent_at and abs(v.sent_at - usual[v.campaign_id]) > _SAME_SEND for v in variants]
+    apart = [v.sent_at and abs(v.sent_at - usual[v.campaign_id]) > SAME_SEND for v in variants]
     return np.array(apart, dtype=bool)
 
 

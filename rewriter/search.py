@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from math import inf
 
 from data.briefs import excerpt
 from data.emotions import Emotion
@@ -10,7 +11,7 @@ from data.errors import InputError
 from data.masking import Mask
 from data.records import COPYLIFT
 from data.spans import split_greeting
-from data.text import wording
+from data.text import visible_length, wording
 from rewriter import outside, selection
 from rewriter.finishing import after_greeting, finish
 from rewriter.generator import Proposal, Writer
@@ -23,10 +24,12 @@ from rewriter.trace import Trace
 from safety_filter.filter import certain_faults
 from safety_filter.verdicts import Judgement, Rewrite
 
-_LEAST_SENDABLE_ODDS = 0.0
-_LEAST_SENDABLE_ODDS_IF_ASKED = -0.6
+_LEAST_SENDABLE_ODDS = -0.8
 _FIT_IF_ASKED = -1.5
-_MOST_FACT_RISK = 0.075
+_MOST_FACT_RISK = 0.065
+# Of the lines that miss more words than this, over a third get a fact wrong.
+_MOST_WORDS_MISSED = 1
+_UNSURE_OF_FACTS = "may not keep all that the draft says"
 _LEAST_EMOTION = 0.5
 _CLASSIFIED_A_SUGGESTION = 3
 
@@ -46,6 +49,7 @@ class Search:
         # A greeting block cannot move without its comma, so only what follows it is rewritten.
         self._greeting, self._body = split_greeting(self._draft)
         self.mask = Mask(self._body, excerpt(self._brief, self._draft))
+        self._must_shorten = visible_length(self._draft) > (request.max_length or inf)
         self._seen: set[str] = set()
         self._passed: set[str] = set()
         self._vetted: set[str] = set()
@@ -76,18 +80,18 @@ class Search:
         first, rest = fitting[:8], fitting[8:]
         styles = _styles(first, Shape.REWORD, Shape.HOOK)
         # A fact from the brief usually takes the place of some of the draft's words.
-        styles += _styles(first if self.mask.brief else first[:2], Shape.TRIM)
+        styles += _styles(first if self.mask.brief or self._must_shorten else [], Shape.TRIM)
         styles += _styles(first if self._request.allowed_emotions else [], Shape.FELT)
-        yield styles, max(1, 6 * self._request.n // len(styles))
-        yield _styles(first[:5], Shape.REWORD, Shape.HOOK), 3
-        yield _styles(rest or first, Shape.REWORD, Shape.HOOK, Shape.FELT), 1 if rest else 4
+        yield styles, max(1, 4 * self._request.n // len(styles))
+        yield _styles(first[:4], Shape.REWORD, Shape.HOOK), 3
+        yield _styles(rest or first, Shape.HOOK, Shape.FELT), 1 if rest else 4
 
     def _passes_if_asked(self) -> Iterator[Pass]:
         asked = tuple(dict.fromkeys(self._request.emotions))
         blends: list[tuple[Emotion, ...]] = [(emotion,) for emotion in asked]
-        yield _styles(blends, Shape.FELT), max(2, 12 // len(blends))
+        yield _styles(blends, Shape.FELT), max(2, 10 // len(blends))
         blends += [asked] * (len(asked) == 2)
-        yield _styles(blends, Shape.REWORD, Shape.HOOK, Shape.TRIM), max(1, 8 // len(blends))
+        yield _styles(blends, Shape.REWORD, Shape.HOOK), max(1, 8 // len(blends))
 
     def finished(self, proposal: Proposal) -> str:
         return self._finish(proposal)[1]
@@ -112,13 +116,15 @@ class Search:
             if line in self._seen or wording(line) in self._passed:
                 continue
             self._seen.add(line)
-            felt = bool(steered) or proposal.style.shape is Shape.FELT
+            felt = bool(steered) or all(each.style.shape is Shape.FELT for each in proposals)
             if faults := certain_faults(self._rewrite(line), self._request):
                 self._reject(line, "exact", *faults)
             elif flaws := [
                 *blemishes(self._body, body, self.mask, self._models.lexicon, felt=felt)
             ]:
                 self._reject(line, "blemish", *flaws)
+            elif self._missed(proposal) > _MOST_WORDS_MISSED:
+                self._reject(line, "fact_risk", _UNSURE_OF_FACTS)
             elif steered and clarity[proposal] < _LEAST_EMOTION:
                 unfelt = " and ".join(proposal.emotions)
                 self._reject(line, "emotion", f"does not clearly carry {unfelt}")
@@ -156,14 +162,13 @@ class Search:
     def _finalist(
         self, line: str, proposal: Proposal, judgement: Judgement, score: float
     ) -> Finalist | None:
-        odds = selection.sendable_odds(self.mask, proposal, judgement)
-        risk = selection.fact_risk(self.mask, proposal, judgement)
-        floor = _LEAST_SENDABLE_ODDS_IF_ASKED if self._request.emotions else _LEAST_SENDABLE_ODDS
+        odds = selection.sendable_odds(proposal.opinion, judgement)
+        risk = selection.fact_risk(self.mask, proposal, self._missed(proposal), judgement)
         if not judgement.acceptable:
             self._reject(line, "classifier", *judgement.reasons)
         elif risk > _MOST_FACT_RISK:
-            self._reject(line, "fact_risk", "may not keep all that the draft says")
-        elif odds < floor:
+            self._reject(line, "fact_risk", _UNSURE_OF_FACTS)
+        elif odds < _LEAST_SENDABLE_ODDS:
             self._reject(line, "reads_badly", "does not read well enough")
         else:
             self._trace.passed += 1
@@ -205,6 +210,9 @@ class Search:
                     finalists.remove(each)
                     self._trace.passed -= 1
                     self._reject(each.line, "veto", *verdict.reasons)
+
+    def _missed(self, proposal: Proposal) -> int:
+        return selection.words_missed(self.mask, proposal.masked, must_shorten=self._must_shorten)
 
     def _rewrite(self, line: str) -> Rewrite:
         return Rewrite(self._draft, line, self._brief)

@@ -17,17 +17,20 @@ from rewriter.gist import gist, lost_words
 from safety_filter.verdicts import Judgement
 
 # All in log-odds of being sendable.
-_COST_OF_FACT_RISK = 15
-_COST_A_CHARACTER = 0.06
+_COST_OF_FACT_RISK = 20
+_COST_A_CHARACTER = 0.1
 _COST_OF_SAME_EMOTION = 0.4
 _COST_OF_SAME_OPENING = 1.5
-_COST_OF_WORN_OPENING = 0.3
-_COST_OF_ANOTHER_HOOK = 0.15
-_WORTH_OF_THE_BRIEF = 0.8
-_ODDS_TO_FILL_THE_LIST = 1.0
+_COST_OF_WORN_OPENING = 0.5
+_COST_OF_A_HOOK = 1.0
+_COST_OF_ANOTHER_HOOK = 0.8
+_WORTH_OF_THE_BRIEF = 1.2
+_ODDS_TO_FILL_THE_LIST = 1.6
 # Assumed, not fitted: about that of a middling suggestion.
-ODDS_OF_AN_OUTSIDE_LINE = 1.0
+ODDS_OF_AN_OUTSIDE_LINE = 1.6
 
+# The starter's favourites: unchecked, each opens one suggestion in eight.
+_WORN_OPENINGS = "don't miss", "lucky you"
 _TOO_ALIKE = 0.85
 
 
@@ -44,25 +47,30 @@ class Finalist:
 
 def own_odds(opinion: Opinion) -> float:
     """The generator's part of `sendable_odds`."""
-    return 1.4 + 0.35 * opinion.sendable + 3.4 * opinion.fluency + 0.3 * opinion.fit
+    return 1.5 + 0.64 * opinion.sendable + 4.45 * opinion.fluency + 0.17 * opinion.fit
 
 
-def sendable_odds(mask: Mask, proposal: Proposal, verdict: Judgement) -> float:
+def sendable_odds(opinion: Opinion, verdict: Judgement) -> float:
     """Log-odds that a marketer would send the line."""
-    return own_odds(proposal.opinion) + 0.35 * log_odds(verdict.reads_well)
+    return own_odds(opinion) + 0.2 * log_odds(verdict.reads_well)
 
 
 def uses_brief(mask: Mask, line: str) -> bool:
     return not set(lost_words(mask.brief, mask.draft)).isdisjoint(gist(line))
 
 
-def fact_risk(mask: Mask, proposal: Proposal, verdict: Judgement) -> float:
+def words_missed(mask: Mask, line: str, *, must_shorten: bool) -> int:
+    """A vague draft's words rightly give way to the brief's, and a long one's to a length limit."""
+    forgiven = 2 * (must_shorten or uses_brief(mask, line))
+    return max(0, len(lost_words(mask.draft, line)) - forgiven)
+
+
+def fact_risk(mask: Mask, proposal: Proposal, missed: int, verdict: Judgement) -> float:
     """The chance that a line which passed the filter still gets a fact wrong."""
-    line, opinion = proposal.masked, proposal.opinion
-    # A vague draft's words rightly give way to the brief's.
-    lost = max(0, len(lost_words(mask.draft, line)) - 2 * uses_brief(mask, line))
-    strays = 0.5 * min(3, lost) - 1.4 * is_draft_with_hook(mask.draft, line)
-    return 1 / (1 + exp(1.7 - 0.55 * log_odds(verdict.doubt) - strays + opinion.fluency))
+    strays = 1.1 * missed - 1.5 * is_draft_with_hook(mask.draft, proposal.masked)
+    return 1 / (
+        1 + exp(3.2 - 0.4 * log_odds(verdict.doubt) - strays + 2.1 * proposal.opinion.fluency)
+    )
 
 
 def enough(count: int) -> int:
@@ -91,8 +99,8 @@ def _worth(draft: str, finalist: Finalist, chosen: list[Finalist]) -> float:
         finalist.sendable
         - _COST_OF_FACT_RISK * finalist.fact_risk
         + (_WORTH_OF_THE_BRIEF if finalist.uses_brief else -_COST_A_CHARACTER * growth)
-        - _COST_OF_ANOTHER_HOOK * hooks * is_draft_with_hook(draft, line)
-        - _COST_OF_WORN_OPENING * wording(line).startswith("don't miss")
+        - (_COST_OF_A_HOOK + _COST_OF_ANOTHER_HOOK * hooks) * is_draft_with_hook(draft, line)
+        - _COST_OF_WORN_OPENING * wording(line).startswith(_WORN_OPENINGS)
         - _COST_OF_SAME_EMOTION * sum(other.emotions == finalist.emotions for other in chosen)
         - _COST_OF_SAME_OPENING * sum(words(other.line)[:2] == words(line)[:2] for other in chosen)
     )

@@ -36,6 +36,18 @@ _ANY_SCARCITY = regex.compile(
 _SAVING = regex.compile(
     r"(?i)\b(?:off|sav\w+|discount\w*|less|back|credit|cut|coupon|on us|worth|reduc\w+)\b"
 )
+# A brief is prose, and says in its own words what a subject line has a stock word for.
+_IMPLIED = {
+    regex.compile(rf"(?i)\b(?:{pattern})\b"): said
+    for pattern, said in {
+        r"(?:without|no)(?: \w+)? (?:charge|cost|fees?|paying)|at our (?:expense|cost)|we pay"
+        r"|thrown in|on us|not charged|costs? nothing|complimentary|included|free": "free, on the house",
+        r"12 ?am|11:59 ?pm": "midnight",
+        r"12 ?pm": "noon",
+        r"around the clock|(?:any|all) hours?|day and night": "24/7",
+        r"half": "half off",
+    }.items()
+}
 
 
 def exact_faults(rewrite: Rewrite) -> tuple[str, ...]:
@@ -55,7 +67,8 @@ def _template_faults(rewrite: Rewrite) -> Iterator[str]:
 
 def _fact_faults(rewrite: Rewrite) -> Iterator[str]:
     drafted, written = facts_in(rewrite.draft), facts_in(rewrite.line)
-    briefed = facts_in(rewrite.brief)
+    implied = [said for pattern, said in _IMPLIED.items() if pattern.search(rewrite.brief)]
+    briefed = facts_in(". ".join([rewrite.brief, *implied]))
     kept = {fact.key for fact in written}
     known = {fact.key for fact in (*drafted, *briefed)}
     amounts = {fact.key[2] for fact in written if fact.key[0] == "amount" and fact.key[1]}

@@ -84,7 +84,9 @@ class Results(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     arms: list[Counts] = Field(max_length=MAX_ARMS, description="In the plan's order.")
-    sent_at: datetime | None = Field(default=None, description="By default when it was planned.")
+    sent_at: datetime | None = Field(
+        default=None, description="By default when results first came."
+    )
 
 
 class Experiments:
@@ -131,7 +133,8 @@ class Experiments:
     def record(self, plan: Plan, results: Results) -> Readout:
         if len(results.arms) != len(plan.arms):
             raise InputError(f"give counts for each of the {len(plan.arms)} arms, in order")
-        sent_at = results.sent_at or plan.created_at
+        stored = load_campaigns(self._engine, plan.brand, [plan.campaign_id]).variants
+        sent_at = results.sent_at or next((v.sent_at for v in stored if v.sent_at), now())
         if not 1990 < sent_at.year < 2200:
             raise InputError("sent_at is not a plausible time")
         sent_at = sent_at.astimezone(UTC).replace(tzinfo=None) if sent_at.tzinfo else sent_at

@@ -54,7 +54,7 @@ def evaluate(settings: Settings, engine: Engine, brand: str, names: list[str]) -
     """Measure versions, by default the served one, on today's held-out campaigns."""
     chosen = [versions.owned(engine, brand, name) for name in names]
     material = Material(settings, engine, brand)
-    _, held_out = hold_out(material.pairs)
+    held_out = hold_out(material.pairs)[1] if len(material.pairs) else material.pairs
     if not len(held_out):
         raise ConflictError(f"{brand} has too few decided tests to hold any out; import more")
     bundles = [

@@ -9,7 +9,7 @@ from rewriter.pipeline import Pipeline
 from training import house_style, promotion
 from training.assessment import Assessment, Metrics
 from training.calibration import fit_lift
-from training.evaluation import hold_out, remember_lines, report
+from training.evaluation import certainty, hold_out, remember_lines, report
 from training.insights.effects import emotion_effects
 from training.insights.named import named_shifts
 from training.insights.sparse import sparse_shifts
@@ -72,7 +72,9 @@ def learn_from_tests(workshop: Workshop, material: Material) -> Attempt | None:
         "gain_over_served": new.over(served),
     }
     insights: Metrics = {"emotions": emotion_effects(pairs, new.models.tagger)}
-    shortfall = promotion.chance_shortfall(held_out.campaigns, pairs.campaigns, new.over_chance())
+    shortfall = promotion.chance_shortfall(
+        held_out.campaigns, pairs.campaigns, new.over_chance(), certainty(new.scores, new.unseen)
+    )
     if shortfall is None:
         workshop.amend(validated=True, lift=fit_lift(new.scores, new.unseen))
     # A ranker that may be noise has nothing to teach the generator.

@@ -42,7 +42,6 @@ def survey(models: Models, draft: str) -> list[Candidate]:
     search = Search(ImproveRequest.model_construct(subject=draft), models)
     emotions = search.writer.fitting_emotions()
     styles = [Style((each,), shape) for each in emotions for shape in (Shape.REWORD, Shape.HOOK)]
-    styles += [Style((each,), Shape.TRIM) for each in emotions[:4]]
     proposals = search.writer.propose(styles, 1)
     finalists = search.finalists(search.screen(proposals), most=len(proposals))
     odds = {each.line: each.sendable for each in finalists}

@@ -37,7 +37,7 @@ def hold_out(pairs: Pairs) -> tuple[Pairs, Pairs]:
     """Training and held-out pairs: the latest stories, with no line on both sides."""
     arms = pairs.arms
     numbers: dict[str, int] = {}
-    line = np.array([numbers.setdefault(wording(text), len(numbers)) for text in arms.lines])
+    line = np.array([numbers.setdefault(wording(text), len(numbers)) for text in arms.lines], int)
     campaigns = len(arms.campaign_ids)
     joins = np.bincount(line)[line] <= _STOCK_LINE
     size = campaigns + len(numbers)
@@ -98,6 +98,14 @@ def advantage(scores: Floats, rival: Floats, pairs: Pairs) -> Estimate | None:
     """How much more of the pairs' weight these scores order rightly than the rival's do."""
     ours, theirs = (np.sign(s[pairs.winner] - s[pairs.loser]) for s in (scores, rival))
     return ratio(pairs.campaign, (ours - theirs) / 2 * pairs.weight, pairs.weight)
+
+
+def certainty(scores: Floats, pairs: Pairs) -> float:
+    """The gain over chance, in deviations of what flipping each campaign's sign at random gives.
+    Unlike a standard error, that cannot shrink because a few campaigns happened to agree."""
+    right = np.sign(scores[pairs.winner] - scores[pairs.loser]) * pairs.weight
+    totals = np.bincount(pairs.campaign, right)
+    return float(totals.sum() / (np.linalg.norm(totals) or 1))
 
 
 def remember_lines(pairs: Pairs, bundle: Bundle) -> None:

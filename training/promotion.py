@@ -7,13 +7,15 @@ from training.evaluation import HELD_OUT_SHARE
 from training.house_style import Agreement
 
 LEAST_HELD_OUT = 8
-# In standard errors. Noise is tried every night, so its bar is passed by luck once in 400 times.
-_OVER_CHANCE = 2.8
-# Each night adds only a little data, so a successor need only be four in five likely to be better.
+# Noise is tried again every night, so luck may pass this only once in 300 times.
+_OVER_CHANCE = 2.7
+# In standard errors: a night adds little data, so four chances in five of being better is enough.
 _OVER_SERVED = 0.84
 
 
-def chance_shortfall(held_out: int, campaigns: int, gain: Estimate | None) -> str | None:
+def chance_shortfall(
+    held_out: int, campaigns: int, gain: Estimate | None, certainty: float
+) -> str | None:
     if held_out < LEAST_HELD_OUT or gain is None:
         more = max(
             math.ceil(LEAST_HELD_OUT / HELD_OUT_SHARE) - campaigns, LEAST_HELD_OUT - held_out, 1
@@ -22,12 +24,12 @@ def chance_shortfall(held_out: int, campaigns: int, gain: Estimate | None) -> st
             f"{held_out} campaigns could be held out and {LEAST_HELD_OUT} are needed; "
             f"import at least {more} more, with lines of their own"
         )
-    if gain.value > _OVER_CHANCE * gain.error:
+    if certainty > _OVER_CHANCE:
         return None
     verdict = f"on held-out campaigns its gain over chance, {gain}, may be luck"
-    if gain.value <= gain.error:
+    if certainty <= 1:
         return f"{verdict}; these tests show no pattern yet"
-    more = math.ceil(campaigns * ((_OVER_CHANCE * gain.error / gain.value) ** 2 - 1)) + 1
+    more = math.ceil(campaigns * ((_OVER_CHANCE / certainty) ** 2 - 1)) + 1
     return f"{verdict}; if it is real, about {more:,} more campaigns would show it"
 
 

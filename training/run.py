@@ -1,20 +1,19 @@
 """One training run for one brand. A failure at any point changes nothing served."""
 
-import logging
 import shutil
+from _thread import interrupt_main
 from hashlib import sha256
 
-from sqlalchemy import Engine
+from sqlalchemy import Connection, Engine
 
-from data.errors import CopyliftError
+from data.errors import ConflictError, CopyliftError
 from data.importing.sync import sync_mailchimp
 from data.settings import Settings
 from data.store import runs, versions
+from data.store.database import new_id, take_turns
 from data.ticker import Ticker
 from rewriter.registry import tidy
 from training.material import Material, digest
-
-log = logging.getLogger(__name__)
 
 
 def train(settings: Settings, engine: Engine, brand: str) -> runs.Run:
@@ -25,28 +24,43 @@ def train(settings: Settings, engine: Engine, brand: str) -> runs.Run:
 
 def perform(settings: Settings, engine: Engine, run: runs.Run, owner: str) -> None:
     """Do a run that `owner` has leased, and record how it ended."""
-    attempts: list[runs.Attempt] = []
-    notes: list[str] = []
 
-    def end(status: runs.RunStatus, outcome: str, data_hash: str | None = None) -> None:
-        made = [each.model_dump(mode="json") for each in attempts]
-        outcome = " ".join([outcome, *notes])
-        runs.end_run(engine, run.id, owner, status, outcome, attempts=made, data_hash=data_hash)
+    def keep_lease() -> None:
+        if not runs.hold(engine, run.id, owner):
+            interrupt_main()  # It stalled for so long that another has taken over.
 
-    with Ticker(runs.LEASE.total_seconds() / 6, lambda: runs.hold(engine, run.id, owner)):
-        try:
-            notes += _sync(settings, engine, run.brand)
+    try:
+        with Ticker(runs.LEASE.total_seconds() / 6, keep_lease):
+            notes = _sync(settings, engine, run.brand)
             material = Material(settings, engine, run.brand)
             data_hash = digest([material.tests_hash, material.feedback_hash])
-            unchanged = data_hash == runs.last_learned(engine, run.brand)
-            if unchanged and run.trigger is runs.Trigger.SCHEDULE:
-                return end("skipped", "Nothing is new since the last run.")
-            _learn(settings, engine, run, owner, material, attempts)
-            notes += material.summary()["notes"]
-            end("succeeded" if attempts else "skipped", _outcome(run, attempts), data_hash)
-        except BaseException as error:
-            end("failed", _explained(error))
-            raise
+            is_new = data_hash != runs.last_learned(engine, run.brand)
+            rival, attempts = versions.served_version(engine, run.brand), []
+            outcome = "Nothing is new since the last run."
+            if is_new or run.trigger is not runs.Trigger.SCHEDULE:
+                attempts = _learn(settings, engine, run, rival, material)
+                notes += material.summary()["notes"]
+                outcome = f"{run.brand} has no decided tests or newly rejected lines to learn from."
+        # Promotion and the run's end are one transaction, so a run that fails has served nothing.
+        with engine.begin() as connection:
+            take_turns(connection, f"models of {run.brand}")
+            if not runs.hold(connection, run.id, owner):
+                raise ConflictError("the run was given up while it stalled")
+            _promote(connection, run.brand, rival, attempts)
+            runs.end_run(
+                connection,
+                run.id,
+                owner,
+                "succeeded" if attempts else "skipped",
+                " ".join([*(list(map(_told, attempts)) or [outcome]), *notes]),
+                attempts=[each.model_dump(mode="json") for each in attempts],
+                data_hash=data_hash,
+            )
+    except BaseException as error:
+        runs.end_run(engine, run.id, owner, "failed", _explained(error))
+        raise
+    versions.prune(engine, run.brand)
+    tidy(settings, engine)
 
 
 def _sync(settings: Settings, engine: Engine, brand: str) -> list[str]:
@@ -58,38 +72,46 @@ def _sync(settings: Settings, engine: Engine, brand: str) -> list[str]:
 
 
 def _learn(
-    settings: Settings,
-    engine: Engine,
-    run: runs.Run,
-    owner: str,
-    material: Material,
-    attempts: list[runs.Attempt],
-) -> None:
+    settings: Settings, engine: Engine, run: runs.Run, rival: str | None, material: Material
+) -> list[runs.Attempt]:
     if not material.feedback and not len(material.pairs):
-        return
+        return []
     # Only now, since a run that is skipped should not pay for torch.
     from training.attempts import learn_from_feedback, learn_from_tests
     from training.workshop import Workshop
 
-    folder = settings.home / "training" / sha256(run.brand.encode()).hexdigest()[:16]
+    brand, steps = run.brand, [learn_from_feedback, learn_from_tests]
+    tried = {manifest["data_hash"] for manifest in versions.list_versions(engine, brand)}
+    if run.trigger is runs.Trigger.SCHEDULE and material.tests_hash in tried:
+        steps.remove(learn_from_tests)  # Or new feedback would bring a rolled-back model back.
+    folder = settings.home / "training" / sha256(brand.encode()).hexdigest()[:16]
     shutil.rmtree(folder, ignore_errors=True)  # A killed run may have left its work.
     tidy(settings, engine)
-    for learn in (learn_from_feedback, learn_from_tests):
-        if attempt := learn(Workshop(settings, engine, run, owner, folder / run.id), material):
+    attempts = []
+    for learn in steps:
+        workshop = Workshop(settings, engine, brand, rival, folder / new_id("bundle"))
+        if attempt := learn(workshop, material):
             attempts.append(attempt)
+            rival = attempt.version if attempt.promoted else rival
     shutil.rmtree(folder, ignore_errors=True)
-    versions.prune(engine, run.brand)
-    tidy(settings, engine)
+    return attempts
 
 
-def _outcome(run: runs.Run, attempts: list[runs.Attempt]) -> str:
-    told = [
-        f"{'Promoted' if a.promoted else 'Not promoted'} from {a.learned_from}: {a.reason}."
-        for a in attempts
-    ]
-    return (
-        " ".join(told) or f"{run.brand} has no decided tests or newly rejected lines to learn from."
-    )
+def _promote(
+    connection: Connection, brand: str, rival: str | None, attempts: list[runs.Attempt]
+) -> None:
+    """The last to earn it, which holds whatever an earlier one learned."""
+    earned = [each for each in attempts if each.promoted]
+    if versions.served_version(connection, brand) != rival:
+        for each in earned:
+            each.promoted, each.reason = False, "someone changed the served model during the run"
+    elif earned:
+        versions.promote(connection, brand, earned[-1].version)
+
+
+def _told(attempt: runs.Attempt) -> str:
+    verdict = "Promoted" if attempt.promoted else "Not promoted"
+    return f"{verdict} from {attempt.learned_from}: {attempt.reason}."
 
 
 def _explained(error: BaseException) -> str:

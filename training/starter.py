@@ -30,7 +30,7 @@ from training.tagger import train_tagger
 
 # Chosen on benchmarks/drafts/check_steer.jsonl.
 _FAULT_LIMIT, _OFFENCE_LIMIT = 0.22, 0.9
-_OPINION_EXAMPLES = 1800
+_OPINION_EXAMPLES = 1500
 # For each round: the learning rate, the written families and the judged lines.
 _ROUNDS = {
     1: (6e-4, ["more_briefs", "more_stacked_[abd]"], ["round_1"]),
@@ -100,24 +100,27 @@ def teach_subtle_faults(recipe: Recipe, folder: Path) -> Fitted:
     return train_classifier(folder, folder, recipe.schedule(7e-4, 24), examples)
 
 
-def teach_later_faults(recipe: Recipe, folder: Path) -> Fitted:
-    """The later rounds and claims that a brief supports, with the written faults replayed."""
-    examples = for_classifier(recipe.judged("round_[3-9]"), recipe.seed, good_lines=3)
-    examples += for_classifier(recipe.written("faults_briefs"), recipe.seed)
-    replayed = for_classifier(recipe.written("faults_[os]*") + recipe.written("free"), recipe.seed)
-    examples += random.Random(recipe.seed).sample(replayed, len(replayed) // 5)
-    return train_classifier(folder, folder, recipe.schedule(5e-4, 24), examples)
+def teach_brief_claims(recipe: Recipe, folder: Path) -> Fitted:
+    """Claims that a brief supports, with as much again of everything else replayed."""
+    examples = for_classifier(recipe.written("faults_briefs"), recipe.seed)
+    others = recipe.written("faults_[os]*") + recipe.written("free") + recipe.judged("round_3")
+    examples += random.Random(recipe.seed).sample(
+        for_classifier(others, recipe.seed), len(examples)
+    )
+    return train_classifier(folder, folder, recipe.schedule(3e-4, 24), examples)
 
 
 def teach_indifference(recipe: Recipe, folder: Path, *, only_known: bool = True) -> Fitted:
-    families = recipe.written("faults_*") + recipe.judged("round_[3-9]")[::4]
+    families = recipe.written("faults_*") + recipe.judged("round_4")[::8]
     pool = for_classifier(families, recipe.seed, good_lines=2)
     examples = random.Random(recipe.seed).sample(pool, min(len(pool), _OPINION_EXAMPLES))
+    known = examples
     if only_known:
         write_limits(recipe, folder)
-        known = SafetyFilter.load(folder, Runtime.of(load_settings()))
-        examples = already_known(known, examples)
-    examples = with_random_opinions(examples, corpus.opinions(), recipe.seed)
+        known = already_known(SafetyFilter.load(folder, Runtime.of(load_settings())), examples)
+    # The others stay, with no opinion: taught only what it knows, it grew overconfident.
+    plain = [each for each in examples if each not in known]
+    examples = with_random_opinions(known, corpus.opinions(), recipe.seed) + plain
     return train_classifier(folder, folder, recipe.schedule(2e-4, 24), examples)
 
 
@@ -133,7 +136,7 @@ def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
         "ranker": build_ranker(recipe, bundle.ranker, headlines),
         "classifier": [
             step(recipe, bundle.classifier)
-            for step in (teach_faults, teach_subtle_faults, teach_later_faults, teach_indifference)
+            for step in (teach_faults, teach_subtle_faults, teach_brief_claims, teach_indifference)
         ],
         "generator": [
             imitate_corpus(recipe, bundle.generator),

@@ -9,7 +9,6 @@ from typing import Any, Literal
 from pydantic_core import to_jsonable_python
 from sqlalchemy import Engine
 
-from data.errors import ConflictError
 from data.settings import Settings
 from data.store import runs, versions
 from data.store.database import now
@@ -28,12 +27,12 @@ _RECORDED_SETTINGS = {"base_model", "train_minutes", "remainder_ratio", "pairs_e
 
 class Workshop:
     def __init__(
-        self, settings: Settings, engine: Engine, run: runs.Run, owner: str, folder: Path
+        self, settings: Settings, engine: Engine, brand: str, rival: str | None, folder: Path
     ) -> None:
-        self.settings, self._engine, self._run, self._owner = settings, engine, run, owner
+        """`rival` is the version to beat."""
+        self.settings, self._engine, self._brand = settings, engine, brand
         self.bundle, self.starter = Bundle(folder), Bundle.starter(settings)
-        self._rival = versions.served_version(engine, run.brand)
-        self.served = Pipeline(fetch(settings, engine, self._rival), settings)
+        self.served = Pipeline(fetch(settings, engine, rival), settings)
 
     def seconds(self, share: float) -> float:
         return share * 60 * self.settings.train_minutes
@@ -77,11 +76,9 @@ class Workshop:
             new, served = run_safety_set(self.models()), run_safety_set(self.served)
             metrics |= {"safety": new, "served_safety": served}
             shortfall = new.shortfall(served)
-        brand, metrics = self._run.brand, to_jsonable_python(metrics)
+        brand, metrics = self._brand, to_jsonable_python(metrics)
         self.amend(metrics=metrics)
         manifest = self.bundle.read_manifest()
-        if versions.served_version(self._engine, brand) != self._rival:
-            shortfall = shortfall or "someone changed the served model during the run"
         attempt = runs.Attempt(
             learned_from=source,
             version=manifest.id,
@@ -92,13 +89,9 @@ class Workshop:
         report = run_report(brand, attempt, to_jsonable_python(insights or {}))
         self.bundle.report.write_text(report, encoding="utf-8")
         with self._engine.begin() as connection:
-            if not runs.hold(connection, self._run.id, self._owner):
-                raise ConflictError("the run was given up while it stalled")
             versions.record_version(
                 connection, brand, manifest.id, manifest.model_dump(mode="json")
             )
             versions.save_files(connection, manifest.id, self.bundle.files())
-            if attempt.promoted:
-                versions.promote(connection, brand, manifest.id)
         fetch(self.settings, self._engine, manifest.id)
         return attempt

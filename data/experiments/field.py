@@ -24,6 +24,7 @@ class SourceResult(BaseModel):
     per_10000: Estimate | None
     standard_error: float | None = Field(description="Clustered by campaign.")
     over_person: Estimate | None = Field(description="Per 10,000, within the same tests.")
+    net_over_person: Estimate | None = Field(description="Less unsubscribes and complaints.")
     quantiles: list[tuple[float, float]]
 
 
@@ -40,33 +41,37 @@ def analyse_field(history: History, learning: Learning, remainder_ratio: float) 
     worth = Worth.of(history, learning, remainder_ratio)
     variants = [history.variants[arm] for arm in worth.arms]
     source = np.array([variant.source or "" for variant in variants], dtype=object)
-    value = 10_000 * worth.campaign_rate() * (1 + worth.observed()) if variants else np.zeros(0)
+    rate = 10_000 * worth.amount / worth.recipients
+    net = 10_000 * worth.campaign_rate() * worth.observed()
+
+    def over_person(name: str, values: Floats) -> Estimate | None:
+        own, theirs = (_mean_by_campaign(worth, values, source == n) for n in (name, PERSON))
+        both = np.flatnonzero(~np.isnan(own - theirs))
+        return None if name == PERSON else ratio(both, (own - theirs)[both])
+
     sources = []
     for name, lines in Counter(filter(None, source)).most_common(_MOST_SOURCES):
         own = source == name
-        gains = _mean_by_campaign(worth, value, own) - _mean_by_campaign(
-            worth, value, source == PERSON
-        )
-        both, mean = np.flatnonzero(~np.isnan(gains)), ratio(worth.campaign[own], value[own])
+        mean, campaigns = ratio(worth.campaign[own], rate[own]), len(np.unique(worth.campaign[own]))
+        quantiles = zip(_QUANTILES.round(1), np.quantile(rate[own], _QUANTILES), strict=True)
         sources.append(
             SourceResult(
                 source=name,
                 lines=lines,
-                campaigns=len(np.unique(worth.campaign[own])),
+                campaigns=campaigns,
                 per_10000=mean,
-                standard_error=mean.error if mean else None,
-                over_person=None if name == PERSON else ratio(both, gains[both]),
-                quantiles=list(
-                    zip(_QUANTILES.round(1), np.quantile(value[own], _QUANTILES), strict=True)
-                ),
+                standard_error=mean.standard_error(campaigns) if mean else None,
+                over_person=over_person(name, rate),
+                net_over_person=over_person(name, net) if worth.has_costs else None,
+                quantiles=list(quantiles),
             )
         )
-    unit = f"{worth.goal} net of costs" if worth.has_costs else worth.goal
-    gain = next((each.over_person for each in sources if each.source == COPYLIFT), None)
+    gain = over_person(COPYLIFT, net if worth.has_costs else rate) if variants else None
+    unit = f"{worth.goal}, net of costs," if worth.has_costs else worth.goal
     verdict = " ".join([_verdict(gain, unit), *[OPENS_CAVEAT] * (worth.goal is Goal.OPENS)])
     control = np.array([bool(variant.control) for variant in variants], dtype=bool)
     bands = _by_control(worth, control, (source == COPYLIFT) & ~control) if gain else []
-    return FieldAnalysis(unit=unit, verdict=verdict, sources=sources, by_control=bands)
+    return FieldAnalysis(unit=worth.goal, verdict=verdict, sources=sources, by_control=bands)
 
 
 def _mean_by_campaign(worth: Worth, values: Floats, chosen: NDArray[np.bool_]) -> Floats:

@@ -10,7 +10,7 @@ from urllib.parse import quote
 import httpx
 import regex
 
-from data.errors import InputError, UnavailableError
+from data.errors import InputError, NotFoundError, UnavailableError
 from data.importing.confounds import CONFOUNDED, split_by_setting
 from data.importing.readers import summed
 from data.records import PEOPLE_COUNTS, Variant, check_name
@@ -39,11 +39,11 @@ def fetch_tests(
     left_out: Counter[str] = Counter()
     with httpx.Client(base_url=base, auth=("copylift", key), timeout=120) as client:
         for campaign in _campaigns(client, last_synced):
-            reports = _get(client, f"reports/{quote(campaign['id'], safe='')}/sub-reports")
             try:
+                reports = _get(client, f"reports/{quote(campaign['id'], safe='')}/sub-reports")
                 arms = list(_arms(campaign, {each["id"]: each for each in reports["reports"]}))
-            except (LookupError, TypeError, ValueError):
-                left_out["a campaign's report is incomplete or impossible"] += 1
+            except (NotFoundError, LookupError, TypeError, ValueError):
+                left_out["a campaign's report is missing, incomplete or impossible"] += 1
                 continue
             kept = split_by_setting(arms)
             left_out[CONFOUNDED] += len(arms) - len(kept)
@@ -103,6 +103,8 @@ def _get(client: httpx.Client, path: str, **query: str) -> Any:
             problem = "gives no readable answer"
         else:
             status = response.status_code
+            if status == 404:
+                raise NotFoundError("Mailchimp answers 404")
             # Under load it sometimes answers 403 with no body, where 429 is meant.
             if not (status == 429 or status >= 500 or (status == 403 and not response.content)):
                 raise UnavailableError(f"Mailchimp answers {status}; check the API key")

@@ -30,7 +30,7 @@ class Rates:
             else:
                 raise InputError(
                     f"has {value:g} under {headers[name]!r}, which could mean {value:g}% or "
-                    f"{value:.0%}; put a % sign in the header or the cells"
+                    f"{value:.0%}; put a % sign in the header or the cells, or leave the column out"
                 )
 
     def count(self, name: str, cell: str, recipients: int) -> int | None:

@@ -14,11 +14,17 @@ import regex
 from data.emotions import Emotion, parse_emotions
 from data.errors import InputError
 from data.importing import cells
-from data.importing.confounds import CONFOUNDED, split_by_setting
+from data.importing.confounds import (
+    CONFOUNDED,
+    LATER_WINNER,
+    split_by_setting,
+    without_later_winners,
+)
 from data.importing.layouts import (
     BESIDE_THE_SUBJECT,
     HISTORY,
     ITERABLE,
+    KLAVIYO,
     LAYOUTS,
     OUTCOMES,
     UPWORTHY,
@@ -67,20 +73,25 @@ def read_upload(
 ) -> Reading:
     """Every sheet that has a table is read."""
     try:
-        layouts = (HISTORY.mapped(mapping),) if mapping else LAYOUTS
-        tables, complaint = [], InputError("is empty")
-        for text in upload.sheets():
+        layouts = (
+            [each.mapped(mapping) for each in (KLAVIYO, ITERABLE, HISTORY)] if mapping else LAYOUTS
+        )
+        tables, complaint = [], InputError("has no header row; it is empty")
+        skipped = 0
+        for text in filter(str.strip, upload.sheets()):
             try:
                 tables.append(
                     sectioned_table(text) if is_sectioned(text) else find_table(text, layouts)
                 )
             except NoTableError as error:
-                complaint = error
+                complaint, skipped = error, skipped + 1
         if not tables:
             raise complaint
         first = tables[0]
         columns = {name: first.header[index] for name, index in first.columns.items()}
         reading = Reading(upload.name, first.layout.name, first.header, columns)
+        if skipped:
+            reading.left_out["a whole sheet, which has no table of subjects"] = skipped
         for table in tables:
             _Reader(reading, table, order).read()
         return reading
@@ -131,7 +142,9 @@ class _Reader:
             arms = self._distinct(self._records(self._arm), tuple)
             fair = split_by_setting(arms)
             self._leave_out(CONFOUNDED, len(arms) - len(fair))
-            history.variants += self._summed(fair)
+            tested = without_later_winners(fair)
+            self._leave_out(LATER_WINNER, len(fair) - len(tested))
+            history.variants += self._summed(tested)
 
     def _records(self, convert: Callable[[Row], Record]) -> list[Record]:
         records, problems = [], []
@@ -187,7 +200,7 @@ class _Reader:
 
     def _campaign(self, row: Row) -> str:
         name, time = _identifier(row, "campaign_id"), self._time(row)
-        if self._table.layout is ITERABLE:
+        if self._table.layout.name == ITERABLE.name:
             row["campaign_id"] = f"{name}:{row['experiment']}"
         elif time and self._is_named:
             # "Weekly newsletter" is another campaign each week.

@@ -34,6 +34,8 @@ class Layout:
             indexes = [i for each in spellings for i, name in enumerate(names) if name == each]
             # "Clicks" and "Clicks %" have the same plain name.
             twins = [index for index in indexes if names[index] == names[indexes[0]]]
+            if field == "recipients":
+                twins = [index for index in indexes if "%" not in header[index]]
             if twins:
                 found[field] = min(twins, key=lambda index: "%" in header[index])
         return found
@@ -84,7 +86,7 @@ class Table:
 
 
 class NoTableError(InputError):
-    """No row looks at all like a header."""
+    """No row is a header that is understood."""
 
 
 def find_table(text: str, layouts: Sequence[Layout]) -> Table:
@@ -106,7 +108,7 @@ def find_table(text: str, layouts: Sequence[Layout]) -> Table:
                 best = closeness
                 complaint = f"looks like the {layout.name} format but lacks {', '.join(missing)}"
     if complaint:
-        raise InputError(complaint)
+        raise NoTableError(complaint)
     expected = [
         f"({', '.join(layout.missing({}))})" for layout in layouts if not layout.is_variation
     ]

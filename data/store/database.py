@@ -79,10 +79,12 @@ def transaction(store: Store) -> AbstractContextManager[Connection]:
     return store.begin() if isinstance(store, Engine) else nullcontext(store)
 
 
-def take_turns(connection: Connection, name: str) -> None:
+def take_turns(connection: Connection, name: str, idle_seconds: int = 30) -> None:
     """Wait for other transactions that took this name. Call it before reading anything."""
     if connection.dialect.name != "sqlite":
-        connection.execute(select(func.pg_advisory_xact_lock(crc32(name.encode()))))
+        # Or a machine that vanished would keep its turn until TCP gave up on it, hours later.
+        limit = func.set_config("idle_in_transaction_session_timeout", f"{idle_seconds}s", True)
+        connection.execute(select(limit, func.pg_advisory_xact_lock(crc32(name.encode()))))
     elif not connection.connection.driver_connection.in_transaction:  # type: ignore[union-attr]
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 

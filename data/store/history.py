@@ -11,8 +11,8 @@ from sqlalchemy import Connection, Engine, Table, func, select, union
 from data.emotions import Emotion, parse_emotions
 from data.records import PEOPLE_COUNTS, History, Outcome, Variant
 from data.store import schema
-from data.store.database import Store, transaction, upsert
-from data.store.plans import campaigns_in_waves
+from data.store.database import Store, take_turns, transaction, upsert
+from data.store.plans import with_plans
 
 Record = TypeVar("Record", Variant, Outcome)
 
@@ -33,6 +33,7 @@ def save_history(store: Store, brand: str, histories: Sequence[History]) -> Save
     """Store all or nothing. Later counts replace earlier ones; unknown ones replace nothing."""
     saved = Saved()
     with transaction(store) as connection:
+        take_turns(connection, f"history of {brand}", idle_seconds=900)
         variants = [variant for history in histories for variant in history.variants]
         outcomes = [outcome for history in histories for outcome in history.outcomes]
         _save(connection, schema.variants, Variant, brand, variants, saved)
@@ -42,17 +43,17 @@ def save_history(store: Store, brand: str, histories: Sequence[History]) -> Save
 
 def load_history(engine: Engine, brand: str) -> History:
     with engine.connect() as connection:
-        return History(
+        stored = History(
             sorted(_load(connection, schema.variants, Variant, brand), key=_identity),
             sorted(_load(connection, schema.outcomes, Outcome, brand), key=_identity),
-            campaigns_in_waves(connection, brand),
         )
+        return with_plans(connection, brand, stored)
 
 
 def load_campaigns(engine: Engine, brand: str, ids: list[str]) -> History:
     with engine.connect() as connection:
         variants = sorted(_load(connection, schema.variants, Variant, brand, ids), key=_identity)
-        return History(variants, [], campaigns_in_waves(connection, brand))
+        return with_plans(connection, brand, History(variants))
 
 
 def latest_campaigns(engine: Engine, brand: str, limit: int, offset: int = 0) -> list[str]:

@@ -61,7 +61,7 @@ class Order:
 
     @property
     def key(self) -> str | None:
-        return self.idempotency_key and sha256(to_json(self.idempotency_key)).hexdigest()
+        return sha256(to_json(self.idempotency_key)).hexdigest() if self.idempotency_key else None
 
 
 @dataclass(frozen=True)
@@ -162,13 +162,18 @@ def has_work(engine: Engine) -> bool:
         return bool(connection.scalar(select(exists().where(_OPEN, _has_free_draft()))))
 
 
-def claim(engine: Engine) -> Task | None:
-    """Jobs take turns, so that one draft never waits behind ten thousand."""
+def claim(engine: Engine, rather: str | None = None) -> Task | None:
+    """Jobs take turns, so that one draft never waits behind ten thousand, unless there is
+    a job that the worker would `rather` stay with."""
     if not has_work(engine):
         return None
     with engine.begin() as connection:
         take_turns(connection, "claims")
-        query = select(jobs).where(_OPEN, _has_free_draft()).order_by(jobs.c.worked_at)
+        query = (
+            select(jobs)
+            .where(_OPEN, _has_free_draft())
+            .order_by(jobs.c.id != (rather or ""), jobs.c.worked_at)
+        )
         if (job := connection.execute(query.limit(1)).first()) is None:
             return None
         started = update(jobs).filter_by(id=job.id).where(_OPEN)

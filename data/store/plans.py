@@ -4,6 +4,7 @@ from sqlalchemy import Connection, Engine, select
 
 from data.errors import NotFoundError
 from data.experiments.plans import Plan
+from data.records import History, Variant
 from data.store.database import Store, transaction, upsert
 from data.store.schema import plans
 
@@ -27,8 +28,17 @@ def list_plans(engine: Engine, brand: str, limit: int, offset: int = 0) -> list[
         return list(map(Plan.model_validate, connection.scalars(query.limit(limit).offset(offset))))
 
 
-def campaigns_in_waves(connection: Connection, brand: str) -> frozenset[str]:
-    every = map(
-        Plan.model_validate, connection.scalars(select(plans.c.plan).filter_by(brand=brand))
-    )
-    return frozenset(plan.campaign_id for plan in every if plan.is_uneven)
+def with_plans(connection: Connection, brand: str, history: History) -> History:
+    """Results that came from a campaign tool know nothing of who wrote a line, or of waves."""
+    saved = connection.scalars(select(plans.c.plan).filter_by(brand=brand))
+    planned = {plan.campaign_id: plan for plan in map(Plan.model_validate, saved)}
+
+    def labelled(variant: Variant) -> Variant:
+        arms = plan.arms if (plan := planned.get(variant.campaign_id)) else []
+        for arm in arms:
+            if arm.subject == variant.subject and not variant.source:
+                return variant._replace(source=arm.source, control=arm is arms[0])
+        return variant
+
+    in_waves = frozenset(name for name, plan in planned.items() if plan.is_uneven)
+    return History(list(map(labelled, history.variants)), history.outcomes, in_waves)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from data.errors import ConflictError, TooMuchError
@@ -30,6 +30,7 @@ _BINARY = {"application/octet-stream": {"schema": {"type": "string", "format": "
 _TAKES_A_FILE = {"requestBody": {"required": True, "content": _BINARY}}
 # Reading a file takes some twenty times its size in memory.
 _READING = asyncio.Semaphore(2)
+_UPLOAD_SECONDS = 180
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,13 @@ async def _file(
     if _READING.locked():
         raise TooMuchError("other files are being read", retry_after=5)
     async with _READING:
-        yield _File(Upload(name, await request.body()), date_order, parse_mapping(column))
+        try:
+            content = await asyncio.wait_for(request.body(), _UPLOAD_SECONDS)
+        except TimeoutError:
+            raise HTTPException(
+                408, f"the file took over {_UPLOAD_SECONDS} seconds to arrive"
+            ) from None
+        yield _File(Upload(name, content), date_order, parse_mapping(column))
 
 
 File = Annotated[_File, Depends(_file)]

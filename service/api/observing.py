@@ -60,4 +60,6 @@ class Observer:
 
 
 def _pattern(scope: Scope) -> str:
-    return str(getattr(scope.get("route"), "path", "unknown"))
+    route: str = getattr(scope.get("route"), "path", "")
+    prefix = "/v1" if scope["path"].startswith("/v1/") and not route.startswith("/v1/") else ""
+    return prefix + route if route else "unknown"

@@ -148,7 +148,7 @@ def field(
         common.print_json(analysis)
         return
     rows = [
-        [each.source, str(each.campaigns), f"{mean.value:,.1f}", f"{mean.error:,.1f}"]
+        [each.source, str(each.campaigns), f"{mean.value:,.1f}", f"{each.standard_error:,.1f}"]
         for each in analysis.sources
         if (mean := each.per_10000)
     ]

@@ -44,13 +44,12 @@ def serve(
             host in {"127.0.0.1", "localhost"},
         )
         address = f"http://{host if is_local else 'localhost'}:{port}/"
-        # A production log may be read by many, so there it is offered only while no key exists.
-        if not names or (is_local and not settings.redis_url and FIRST_KEY not in names):
-            typer.echo(
-                f"Sign in (once, within the hour): {address}#code={api.state.invitation.issue()}"
-            )
+        # Never in production, whose logs many may read.
+        if not settings.redis_url and (not names or (is_local and FIRST_KEY not in names)):
+            code = api.state.invitation.issue()
+            typer.echo(f"Sign in (once, within the hour): {address}#code={code}")
         else:
-            typer.echo(f"The page is at {address}")
+            typer.echo(f"The page is at {address}; `copylift keys create` makes a key for it.")
         uvicorn.run(
             api,
             host=host,

@@ -5,6 +5,7 @@ import { readoutCard, readoutOf } from "./tests.js";
 const MAPPED = {
   campaign_id: "Campaign", subject: "Subject", recipients: "Delivered", clicks: "Clicks",
   sent_at: "Date", opens: "Opens", unsubscribes: "Unsubscribes", complaints: "Complaints",
+  conversions: "Conversions", revenue: "Revenue", sender: "Sender", content: "Content", preheader: "Preview text",
 };
 const MOST_MEGABYTES = 64;
 const leftOut = (reasons) => Object.entries(reasons).map(([why, rows]) => h("p.notice.warn", {}, `${count(rows)} left out: ${why}.`));

@@ -5,7 +5,8 @@ const STYLES = { succeeded: ".good", failed: ".bad", skipped: ".warn" };
 
 export async function insights(version) {
   const { served, versions } = await get("v1/models");
-  const chosen = version ?? served ?? versions.at(-1)?.id;
+  const tested = versions.filter(({ metrics }) => metrics.ranker);
+  const chosen = version ?? (tested.find(({ id }) => id === served) ?? tested.at(-1))?.id;
   const path = `v1/models/${encodeURIComponent(chosen)}/report`;
   const missing = (error) => (error.status === 404 ? null : Promise.reject(error));
   const [field, report] = await Promise.all([get("v1/field"), chosen && reportFrame(path, "The model's report").catch(missing)]);

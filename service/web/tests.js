@@ -1,7 +1,6 @@
 import { call, download, get, post } from "./api.js";
 import { button, card, count, empty, field, fill, form, h, heading, percent, signed, table, when } from "./dom.js";
 
-const COUNTS = ["recipients", "clicks", "unsubscribes", "complaints"];
 const typed = { list_size: "", base_rate: "" };
 
 export function planForm(draft, approved) {
@@ -13,6 +12,7 @@ export function planForm(draft, approved) {
       lines: approved.map(({ text, subject, source }) => ({ subject: text, source: text === subject ? source : `${source}, edited` })),
       list_size: Number(given.get("list_size")),
       base_rate: given.get("base_rate") ? given.get("base_rate") / 100 : null,
+      campaign_id: given.get("campaign_id") || null,
       in_waves: given.has("in_waves"),
     });
     location.hash = `tests/${plan.id}`;
@@ -21,6 +21,8 @@ export function planForm(draft, approved) {
     form("Plan the test", submit,
       field("People on the list", input("list_size", { min: 2, required: true })),
       field("Usual click rate, %", input("base_rate", { min: 0.01, max: 90, step: "any" }), "Leave it empty to go by your history."),
+      h("details", {}, h("summary", {}, "Results will be imported"),
+        field("The campaign's id in your tool", h("input", { name: "campaign_id" }), "So that its results find this test.")),
       h("label", {}, h("input", { type: "checkbox", name: "in_waves" }), " I send in waves")));
 }
 
@@ -48,6 +50,8 @@ export function readoutCard({ verdict, notes, goal, arms }) {
 }
 
 async function planned(plan) {
+  const { goal } = await get("v1/learning");
+  const columns = [...new Set(["recipients", "clicks", goal ?? "clicks", "unsubscribes", "complaints"])];
   const path = `v1/tests/${plan.id}`;
   const [result, arms] = [h("", { "aria-live": "polite" }), h(".stack")];
   const { sizing } = plan;
@@ -59,7 +63,7 @@ async function planned(plan) {
   }
 
   async function record(given) {
-    const counts = (n) => COUNTS.filter((name) => given.get(name + n) !== "").map((name) => [name, Number(given.get(name + n))]);
+    const counts = (n) => columns.filter((name) => given.get(name + n) !== "").map((name) => [name, Number(given.get(name + n))]);
     fill(result, readoutCard(await call("PUT", `${path}/results`, { arms: plan.arms.map((_, n) => Object.fromEntries(counts(n))) })));
     result.scrollIntoView({ block: "nearest" });
   }
@@ -73,7 +77,7 @@ async function planned(plan) {
   const known = await readoutOf(plan.campaign_id).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
   fill(result, known && readoutCard(known));
   const cell = (name, n) =>
-    h("input", { name: name + n, type: "number", min: 0, required: COUNTS.indexOf(name) < 2, "aria-label": `${name} of line ${n + 1}` });
+    h("input", { name: name + n, type: "number", min: 0, step: name === "revenue" && "any", required: columns.indexOf(name) < columns.length - 2, "aria-label": `${name} of line ${n + 1}` });
   return [
     heading(plan.name, `Planned ${when(plan.created_at)}, for ${count(plan.list_size)} people at a ${percent(plan.base_rate, 1)} click rate.`),
     result,
@@ -87,7 +91,7 @@ async function planned(plan) {
         button("Work out the next wave", nextWave))),
     card("Enter the results", h("p.soft", {}, "Totals so far, in unique people, without the winner's later send. The last two columns are optional."),
       form("Save and read the result", record,
-        table(["Line", "Delivered", "Clicked", "Unsubscribed", "Complained"],
-          plan.arms.map((arm, n) => [arm.subject, ...COUNTS.map((name) => cell(name, n))])))),
+        table(["Line", ...columns.map((name) => name[0].toUpperCase() + name.slice(1))],
+          plan.arms.map((arm, n) => [arm.subject, ...columns.map((name) => cell(name, n))])))),
   ];
 }

@@ -41,7 +41,9 @@ export async function write() {
     fill(results, empty("Writing…", "Each line is checked against your draft before you see it."));
     try {
       const answer = await post("v1/improve", { ...asked, include_rejected: true });
-      Object.assign(desk, asked, { answer, lines: answer.suggestions.map((each) => ({ ...each, text: each.subject })) });
+      const kept = desk.lines.filter((line) => line.state === "approved" && answer.draft === desk.answer.draft);
+      const fresh = answer.suggestions.filter((each) => !kept.some((line) => line.text === each.subject));
+      Object.assign(desk, asked, { answer, lines: [...kept, ...fresh.map((each) => ({ ...each, text: each.subject }))] });
     } finally {
       draw();
     }

@@ -9,7 +9,7 @@ from sqlalchemy import Engine
 
 from data.settings import Settings
 from data.ticker import Ticker
-from service.work.bulk import Bulk
+from service.work.bulk import BULK_TURN_SECONDS, Bulk
 from service.work.desk import Answer, Desk
 from service.work.nightly import scheduling
 from service.work.served import ServedModels
@@ -29,9 +29,11 @@ class LocalDesk(Desk):
         self._models.warm_up()
         settings, engine = self._settings, self._engine
         with self._bulk.leasing, Ticker(0.2, self._work_off_jobs):
-            with Trainer(settings, engine).running(), scheduling(settings, engine):
-                yield
-            self._stopping.set()
+            try:
+                with Trainer(settings, engine).running(), scheduling(settings, engine):
+                    yield
+            finally:
+                self._stopping.set()
 
     def require(self, queue: str) -> None:
         """If this process answers, it is alive."""
@@ -49,7 +51,6 @@ class LocalDesk(Desk):
     def _work_off_jobs(self) -> None:
         while not self._stopping.is_set():
             with self._counting:
-                # Someone who is waiting goes first, though jobs never starve entirely.
-                self._counting.wait_for(lambda: not self.waiting, timeout=10)
+                self._counting.wait_for(lambda: not self.waiting, BULK_TURN_SECONDS)
             if not self._bulk.do_one():
                 return

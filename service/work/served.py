@@ -73,10 +73,15 @@ class ServedModels:
             if version not in self._loaded:
                 self._loaded[version] = self._open(version)
             self._loaded.move_to_end(version)
-            yield self._loaded[version]
-            # Afterwards, so that the newcomer has taken over whatever it shares with the others.
-            while len(self._loaded) > 1 and self._is_over_limit():
-                self._loaded.popitem(last=False)
+            try:
+                yield self._loaded[version]
+            except (MemoryError, RuntimeError):  # As torch reports a full GPU.
+                self._loaded = OrderedDict({version: self._loaded[version]})
+                raise
+            finally:
+                # Afterwards, so that the newcomer has taken over what it shares with the others.
+                while len(self._loaded) > 1 and self._is_over_limit():
+                    self._loaded.popitem(last=False)
 
     def _open(self, version: str | None) -> Pipeline:
         return Pipeline(fetch(self._settings, self._engine, version), self._settings)

@@ -2,8 +2,10 @@
 never forked."""
 
 import logging
+import os
 import secrets
 import socket
+import time
 from contextlib import ExitStack, suppress
 from typing import Any
 
@@ -21,7 +23,7 @@ from rewriter.registry import tidy
 from service import metrics
 from service.logs import request_id
 from service.work import broker
-from service.work.bulk import Bulk
+from service.work.bulk import BULK_TURN_SECONDS, Bulk
 from service.work.desk import REQUESTS
 from service.work.served import ServedModels
 from service.work.trainer import Trainer
@@ -29,6 +31,7 @@ from service.work.trainer import Trainer
 log = logging.getLogger(__name__)
 
 _REPLY_KEPT_SECONDS = 60
+_HUNG_SECONDS = 900
 
 
 class Worker:
@@ -38,13 +41,16 @@ class Worker:
         self._broker = broker.Broker(settings)
         self._models = ServedModels(settings, engine)
         self._bulk = Bulk(engine, self._models)
+        self._busy_since: float | None = None
 
     def run(self) -> None:
         celery = self._broker.celery
-        celery.task(name=broker.ANSWER_TASK, typing=False)(lambda *given: self._answer(*given))
-        celery.task(name=broker.BULK_TASK)(lambda: self._do_bulk())
+        celery.task(name=broker.ANSWER_TASK)(self._answer)
+        celery.task(name=broker.BULK_TASK)(self._do_bulk)
         # Connecting anything here stops Celery from replacing the JSON logs.
         signals.setup_logging.connect(_keep_logging)
+        signals.task_prerun.connect(self._begin_task)
+        signals.task_postrun.connect(self._end_task)
         if self._queues != [broker.TRAINING]:
             self._models.warm_up()
         with ExitStack() as stack:
@@ -68,6 +74,8 @@ class Worker:
                 without_gossip=True,
                 without_mingle=True,
                 without_heartbeat=True,
+                # The event loop goes deaf for good if Redis dies while a task is running.
+                use_eventloop=False,
                 quiet=True,
                 redirect_stdouts=False,
             ).start()
@@ -93,10 +101,17 @@ class Worker:
             batch.rpush(reply_to, reply)
             batch.expire(reply_to, _REPLY_KEPT_SECONDS)
             batch.execute()
+        if (
+            broker.BULK in self._queues
+            and time.monotonic() - self._bulk.looked_at > BULK_TURN_SECONDS
+        ):
+            self._take_a_turn_if_crowded()
+
+    def _take_a_turn_if_crowded(self) -> None:
+        if self._broker.redis.llen(broker.queue_name(broker.INTERACTIVE)):
+            self._bulk.do_one()
 
     def _do_bulk(self) -> None:
-        # Before starting, so that idle workers join in.
-        self._look_for_jobs()
         if self._bulk.do_one():
             self._look_for_jobs()
 
@@ -104,7 +119,17 @@ class Worker:
         if jobs.has_work(self._engine):
             self._broker.offer_bulk_work()
 
+    def _begin_task(self, **_: Any) -> None:
+        self._busy_since = time.monotonic()
+
+    def _end_task(self, **_: Any) -> None:
+        self._busy_since = None
+
     def _beat(self) -> None:
+        if (since := self._busy_since) and time.monotonic() - since > _HUNG_SECONDS:
+            # The solo pool has no time limit, and a hung worker would hold its lease for ever.
+            log.critical("a task has hung; exiting, to be restarted")
+            os._exit(1)
         self._broker.beat(self._name, self._queues, generate_latest(metrics.OWN).decode())
 
     def _leave(self) -> None:

@@ -96,9 +96,15 @@ SHEET_ROWS = [[7, line, datetime(2026, 3, 4), size, clicks / size] for line, siz
         (generic("Click Rate", "2.82", '"2,25"'), "history"),
         (generic("CTR", "0.0282", "0.0225"), "history"),
         (generic("Clicks %,Clicks", "3,141", "2,90"), "history"),
+        (generic("Delivered %,Clicks", "98,141", "98,90"), "history"),
         (generic("Total Clicks,Click Rate", "400,2.82%", "300,2.25%"), "history"),
         (workbook([["Spring"], [], SHEET_HEADER, *SHEET_ROWS]), "history"),
-        (workbook([["Notes"]], *([SHEET_HEADER, row] for row in SHEET_ROWS)), "history"),
+        (
+            workbook(
+                [["Campaign", "Sent", "Clicks"]], *([SHEET_HEADER, row] for row in SHEET_ROWS)
+            ),
+            "history",
+        ),
     ],
     ids=lambda value: str(value)[:12],
 )
@@ -107,6 +113,11 @@ def test_an_export_gives_delivered_and_unique_counts_of_one_campaign(content, na
     assert reading.format == name
     assert [variant[1:4] for variant in reading.history.variants] == ARMS
     assert len({variant.campaign_id for variant in reading.history.variants}) == 1
+
+
+def test_the_winners_later_send_is_left_out():
+    later = 'Boots,A,"Boots, half off",2026-03-14 14:00:00,Saturday,6000,6000,99,,,01K,email'
+    assert [variant[1:4] for variant in read(KLAVIYO + later).history.variants] == ARMS
 
 
 def test_a_title_used_again_is_another_campaign():

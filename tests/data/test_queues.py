@@ -41,6 +41,12 @@ def test_racing_requests_with_one_key_make_one_job(engine):
     assert place(engine, ["B"], "other", idempotency_key="k").brand == "other"
 
 
+def test_an_empty_key_is_no_key(engine):
+    assert (
+        place(engine, ["A"], idempotency_key="").id != place(engine, ["A"], idempotency_key="").id
+    )
+
+
 def test_racing_workers_each_get_other_drafts(engine):
     place(engine, list("ABCD"))
     assert sorted(task.subject for task in together(lambda: jobs.claim(engine)) if task) == list(

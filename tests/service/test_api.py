@@ -130,3 +130,14 @@ def test_an_outside_models_lines_pass_the_same_filter_and_are_labelled(connect, 
     assert "Tents: 50% off" in [each["subject"] for each in answer["rejected"]]
     broken = connect(llm_url=receiver(lambda _: (500, {})).url)
     assert broken.post("/v1/improve", json=request).json()["suggestions"]
+
+
+def test_results_imported_from_the_campaign_tool_find_their_plan(client):
+    plan = {"draft": "Zoo", "lines": ["Ape"], "list_size": 9000, "campaign_id": "k1"}
+    client.post("/v1/tests", json=plan).raise_for_status()
+    client.post("/v1/history", content="campaign,subject,sent,clicks\nk1,Zoo,900,9\nk1,Ape,900,40")
+    arms = client.get("/v1/results?campaign_id=k1").json()["arms"]
+    assert [(arm["subject"], arm["source"], arm["control"]) for arm in arms] == [
+        ("Zoo", "person", True),
+        ("Ape", "copylift", False),
+    ]

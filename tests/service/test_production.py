@@ -12,7 +12,7 @@ import pytest
 from sqlalchemy import func, select, update
 
 from data.settings import Settings
-from data.store import runs, schema, versions
+from data.store import jobs, runs, schema, versions
 from data.store.database import now, open_database
 from data.store.history import save_history
 from data.store.keys import Role, create_key
@@ -154,13 +154,14 @@ def test_two_schedulers_and_two_workers_train_once_and_all_serve_the_result(
 def test_one_process_does_jobs_and_training_and_resumes_both(local, processes, simulated_history):
     client, server = local.client, processes.serve(local.port)
     save_history(local.engine, "default", [simulated_history(3, 0.4)])
-    subjects = ["", *(f"Save {number}% on boots" for number in range(150))]
+    subjects = ["", *(f"Save {number}% on boots" for number in range(400))]
     job = client.post("/v1/jobs", json={"subjects": subjects}).json()["id"]
     run = client.post("/v1/runs", json={}).json()["id"]
     until(lambda: client.get(f"/v1/runs/{run}").json()["status"] == "running")
     server.terminate()
     assert server.wait(60) == 0
     assert runs.find_run(local.engine, run).status == "queued"
+    assert jobs.find_job(local.engine, job).status == "running"
     processes.serve(local.port)
     done = finished(client, f"/v1/jobs/{job}?limit=2")
     assert (done["status"], done["errors"], done["next_offset"]) == ("succeeded", 1, 2)

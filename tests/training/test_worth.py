@@ -11,7 +11,7 @@ from data.worth import ANOTHER_TIME, matured
 from safety_filter.verdicts import Rewrite
 from training.audience import Audience
 from training.calibration import calibration, fit_lift
-from training.evaluation import advantage
+from training.evaluation import advantage, certainty
 from training.hindsight import hindsight_rating, immediate_rating
 from training.pairs import build_pairs
 from training.promotion import chance_shortfall
@@ -100,12 +100,18 @@ def test_expected_lift_comes_true_on_new_campaigns():
     assert np.mean(covered) == pytest.approx(0.95, abs=0.03)
 
 
-def test_a_ranker_that_knows_nothing_is_almost_never_confirmed():
+@pytest.mark.parametrize("campaigns", [8, 20])
+def test_a_ranker_that_knows_nothing_is_almost_never_confirmed(campaigns):
     rng, confirmed = np.random.default_rng(0), 0
     for _ in range(300):
-        pairs, scores, _ = scored_campaigns(rng, 20, 0, 0)
-        confirmed += chance_shortfall(20, 100, advantage(scores, 0 * scores, pairs)) is None
-    assert confirmed <= 4  # One is expected; at the usual 95% it would be eight.
+        pairs, scores, _ = scored_campaigns(rng, campaigns, 0, 0)
+        confirmed += (
+            chance_shortfall(
+                campaigns, 100, advantage(scores, 0 * scores, pairs), certainty(scores, pairs)
+            )
+            is None
+        )
+    assert confirmed <= 3
 
 
 def test_overpromising_pays_at_once_and_costs_in_hindsight():
