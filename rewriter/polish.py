@@ -16,6 +16,11 @@ _CONDITION = regex.compile(
     r"|(?:[,.|-] no|, not|\bexcl\w*\.?|\bexcept|\bunless) ([^,.;!?|()]+)"
 )
 _COLON = regex.compile(r":(?= )")
+_MISPUNCTUATED = regex.compile(
+    r"(?i)^(?:ready (?:for|to)|want|need an?|can you)\b[^?]*$"
+    r"|(?<!to )\b(?:see|find out|tell you|here['’]s|discover|learn) (?:what|who|how|why)"
+    r"(?:['’]s the\b|[^.:!?]*\?)"
+)
 _MOST_GROWTH = 17
 _MOST_GROWTH_IF_FELT = 30
 _LONG_LINE = 45
@@ -39,6 +44,8 @@ def blemishes(
         yield f"repeats '{repeat}'"
     if _unpaired_marks(masked) > _unpaired_marks(mask.draft):
         yield "leaves a bracket or quotation mark open"
+    if _MISPUNCTUATED.search(masked) and not _MISPUNCTUATED.search(mask.draft):
+        yield "is unsure whether it asks a question"
     if len(_COLON.findall(masked)) > 1:
         yield "stacks one colon on another"
     allowed = (

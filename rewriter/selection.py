@@ -87,7 +87,13 @@ def choose(draft: str, finalists: Sequence[Finalist], count: int, taste: float) 
         chosen.append(best)
         left = [each for each in left if not _alike(each.line, best.line)]
         if len(chosen) >= enough(count):
-            left = [each for each in left if each.sendable >= _ODDS_TO_FILL_THE_LIST]
+            hooked = 2 * sum(is_draft_with_hook(draft, each.line) for each in chosen) >= count
+            left = [
+                each
+                for each in left
+                if each.sendable >= _ODDS_TO_FILL_THE_LIST
+                and not (hooked and is_draft_with_hook(draft, each.line))
+            ]
     return sorted(chosen, key=lambda each: each.score, reverse=True)
 
 

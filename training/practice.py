@@ -22,7 +22,7 @@ from rewriter.search import Search
 from rewriter.selection import own_odds
 
 _LINES_A_DRAFT = 6
-_SHARE_FELT = 0.25
+_SHARE_FELT = 0.2
 
 
 def practise(
@@ -35,7 +35,7 @@ def practise(
         styles = [Style((emotion,), Shape.FELT) for emotion in rng.sample(fitting, 5)]
     else:
         emotions = [*rng.sample(fitting[:3], 2), *rng.sample(fitting[:8], 4)]
-        shapes = rng.choices([Shape.REWORD, Shape.HOOK, Shape.TRIM], [6, 3, 1], k=len(emotions))
+        shapes = rng.choices([Shape.REWORD, Shape.HOOK], [2, 1], k=len(emotions))
         styles = [Style((e,), shape) for e, shape in zip(emotions, shapes, strict=True)]
     screened = search.screen(search.writer.propose(list(dict.fromkeys(styles)), 2))
     # Those that it likes best: telling good from bad matters most among what it would offer.

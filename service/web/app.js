@@ -1,5 +1,5 @@
 import { call, get, remember, session } from "./api.js";
-import { button, card, failure, field, fill, form, h, select } from "./dom.js";
+import { button, card, failure, field, fill, form, h, select, toast } from "./dom.js";
 import { history as historyView } from "./history.js";
 import { insights, models } from "./models.js";
 import { rules } from "./rules.js";
@@ -16,6 +16,7 @@ async function show() {
   const name = Object.hasOwn(VIEWS, wanted) ? wanted : "write";
   const titled = (text) => text[0].toUpperCase() + text.slice(1);
   const turn = ++latest;
+  toast("");
   document.title = `${titled(name)} · copylift`;
   fill(nav, Object.keys(VIEWS).map((each) =>
     h("a", { href: `#${each}`, "aria-current": each === name && "page" }, titled(each))));
@@ -51,7 +52,7 @@ function brandChooser({ brands, every_brand }) {
     location.hash = location.hash.split("/")[0];
     show();
   };
-  const properties = { "aria-label": "Brand", title: "Brand", onchange };
+  const properties = { "aria-label": "Brand", onchange };
   if (!every_brand) return select("brand", brands.map((each) => [each, each]), session.brand, properties);
   return [
     h("input", { ...properties, value: session.brand, list: "brands" }),
@@ -73,7 +74,7 @@ async function start() {
     if (!session.brand || !(me.every_brand || me.brands.includes(session.brand))) {
       remember("brand", me.brands.includes("default") ? "default" : me.brands[0]);
     }
-    fill(account, brandChooser(me), button("Sign out", () => (signIn(), location.reload()), ".quiet"));
+    fill(account, h("label", {}, h("span.soft.small", {}, "Brand"), brandChooser(me)), button("Sign out", () => (signIn(), location.reload()), ".quiet"));
     await show();
   } catch (error) {
     if (error.status === 401) signIn(session.key ? new Error("That key does not work.") : error);

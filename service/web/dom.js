@@ -27,9 +27,9 @@ export const select = (name, choices, chosen, properties) =>
     choices.map(([value, text]) => h("option", { value, selected: value === (chosen ?? "") }, text)));
 
 export const table = (header, rows) =>
-  h(".scroll", { tabindex: 0 }, h("table", {},
+  h(".scroll", {}, h("table", {},
     h("thead", {}, h("tr", {}, header.map((name) => h("th", { scope: "col" }, name)))),
-    h("tbody", {}, rows.map((cells) => h("tr", {}, cells.map((cell) => h("td", {}, cell)))))));
+    h("tbody", {}, rows.map((cells) => h("tr", {}, cells.map((cell, n) => h("td", { "data-label": header[n] }, cell)))))));
 
 const EMOTIONS = `achievement attention challenge curiosity encouragement excitement exclusivity
   fascination gratification gratitude intimacy luck regret safety urgency`.split(/\s+/);
@@ -78,6 +78,7 @@ export function toast(message) {
 }
 
 export const count = (value) => value?.toLocaleString("en") ?? "";
+export const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const percent = (value, digits = 0) => (value == null ? "" : `${(100 * value).toFixed(digits)}%`);
 export const signed = (value) => (value >= 0 ? "+" : "") + percent(value);
 export const when = (time) =>

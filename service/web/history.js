@@ -1,5 +1,5 @@
 import { call, can, download, get } from "./api.js";
-import { button, card, count, empty, failure, field, fill, form, h, heading, select, table, toast, when } from "./dom.js";
+import { button, card, count, counted, empty, failure, field, fill, form, h, heading, select, table, toast, when } from "./dom.js";
 import { readoutCard, readoutOf } from "./tests.js";
 
 const MAPPED = {
@@ -25,7 +25,7 @@ export async function history(campaign) {
 async function campaigns() {
   const found = await get("v1/history");
   if (!found.total) return empty("No tests stored yet", "Upload an export above. About 40 campaigns are enough for a first training run.");
-  return card(`${count(found.total)} ${found.total > 1 ? "campaigns" : "campaign"}`,
+  return card(counted(found.total, "campaign"),
     table(["Latest", "Sent", "Lines", "Recipients"], found.campaigns.map((each) => [
       h("a", { href: `#history/${encodeURIComponent(each.campaign_id)}` }, each.subjects[0]),
       when(each.sent_at), each.subjects.length, count(each.recipients),
@@ -58,7 +58,7 @@ function upload(refresh) {
       const names = Object.keys(found.sample[0] ?? {}).slice(0, 4);
       fill(outcome,
         found.problem ? failure(new Error(found.problem))
-          : h("p.notice", {}, `${count(found.rows)} lines in ${count(found.campaigns)} campaigns, read as the ${found.format} format.`),
+          : h("p.notice", {}, `${counted(found.rows, "line")} in ${counted(found.campaigns, "campaign")}, read as the ${found.format} format.`),
         leftOut(found.left_out),
         found.header.length > 1 && h("details", { open: Boolean(found.problem || focus) }, h("summary", {}, "Columns"),
           h(".fields", {}, columns, field("Dates such as 03/04", select("order", orders, order,

@@ -1,5 +1,5 @@
 import { call, download, get, post } from "./api.js";
-import { button, card, count, empty, field, fill, form, h, heading, percent, signed, table, when } from "./dom.js";
+import { button, card, count, counted, empty, field, fill, form, h, heading, percent, signed, table, when } from "./dom.js";
 
 const typed = { list_size: "", base_rate: "" };
 
@@ -17,7 +17,7 @@ export function planForm(draft, approved) {
     });
     location.hash = `tests/${plan.id}`;
   };
-  return card(`Test ${approved.length} approved ${approved.length > 1 ? "lines" : "line"} against your draft`,
+  return card(`Test ${counted(approved.length, "line")} against your draft`,
     form("Plan the test", submit,
       field("People on the list", input("list_size", { min: 2, required: true })),
       field("Usual click rate, %", input("base_rate", { min: 0.01, max: 90, step: "any" }), "Leave it empty to go by your history."),
@@ -40,12 +40,14 @@ export async function tests(id) {
 
 export const readoutOf = (campaign) => get("v1/results", [["campaign_id", campaign]]);
 
+const chance = (value) => (value > 0.99 ? "over 99%" : value != null && value < 0.01 ? "under 1%" : percent(value));
+
 export function readoutCard({ verdict, notes, goal, arms }) {
   const lift = (arm) =>
     arm.left_out ?? (arm.lift ? `${signed(arm.lift.value)} (${signed(arm.lift.low)} to ${signed(arm.lift.high)})` : arm.control && "control");
   return card("Result", h("p.notice", {}, verdict),
     table(["Line", "Recipients", `Rate of ${goal}`, "Chance of being best", "Lift over control"], arms.map((arm) =>
-      [arm.subject, count(arm.recipients), goal === "revenue" ? arm.rate?.toFixed(3) : percent(arm.rate, 2), percent(arm.chance_best), lift(arm)])),
+      [arm.subject, count(arm.recipients), goal === "revenue" ? arm.rate?.toFixed(3) : percent(arm.rate, 2), chance(arm.chance_best), lift(arm)])),
     h("p.soft.small", {}, ["Lifts allow for a winner's luck; the ranges are 95% intervals.", ...notes].join(" ")));
 }
 

@@ -29,7 +29,7 @@ export async function write() {
           answer.keep_draft && h("p.notice.warn", {}, `Keep your draft: ${answer.reason}.`),
           desk.lines.map((line) => suggestion(desk, line, drawAside)),
           answer.rejected.length > 0 && h("details.card", {},
-            h("summary", {}, `Why ${answer.rejected.length} other lines were rejected`),
+            h("summary", {}, `Why other lines were rejected (${answer.rejected.length})`),
             table(["Line", "Reason"], answer.rejected.map((each) => [each.subject, each.reasons.join("; ")]))),
         ]
       : empty("No suggestions yet", "Type a draft and press Enter. Facts, codes and merge tags stay as they are."));

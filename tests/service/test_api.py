@@ -104,7 +104,7 @@ def test_a_repeated_request_is_remembered_until_the_rules_change(client):
         return [each["subject"] for each in answer["suggestions"]]
 
     def generated():
-        [row] = regex.findall(r'_count{stage="generate"} (\S+)', client.get("/metrics").text)
+        [row] = regex.findall(r'_count.stage="generate". (\S+)', client.get("/metrics").text)
         return row
 
     first, before = improve(), generated()

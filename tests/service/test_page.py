@@ -58,6 +58,11 @@ def visit(page, section):
 
 def test_a_marketers_week(page):
     button = lambda name, within=page: within.get_by_role("button", name=name)  # noqa: E731
+    visit(page, "Rules")
+    page.get_by_label("Banned words").fill("lucky\nreminder\nhurry")
+    button("Save the rules").click()
+    expect(page.get_by_text("Rules saved")).to_be_visible()
+    visit(page, "Write")
     expect(page.get_by_label("Draft")).to_be_focused()
     page.keyboard.type(DRAFT)
     page.keyboard.press("Enter")
@@ -73,7 +78,7 @@ def test_a_marketers_week(page):
     expect(second).to_contain_text("drops 'up to 30%'", ignore_case=True)
     button("Reject", second).click()
     page.get_by_text("other lines were rejected").click()
-    expect(page.get_by_role("columnheader", name="Reason")).to_be_visible()
+    expect(page.get_by_text("uses the banned word").first).to_be_visible()
 
     page.get_by_label("People on the list").fill("3000")
     button("Plan the test").click()
@@ -106,15 +111,12 @@ def test_a_marketers_week(page):
     expect(button("Train now")).to_be_visible()
     look(page, "models")
     visit(page, "Rules")
-    page.get_by_label("Banned words").fill("cheap")
-    button("Save the rules").click()
-    expect(page.get_by_text("Rules saved")).to_be_visible()
     page.get_by_label("Schedule").fill("nightly")
     button("Save the settings").click()
     expect(page.get_by_role("alert")).to_contain_text("five cron fields")
     look(page, "rules")
     page.reload()
-    expect(page.get_by_label("Banned words")).to_have_value("cheap")
+    expect(page.get_by_label("Banned words")).to_have_value("lucky\nreminder\nhurry")
 
     with page.expect_navigation():
         button("Sign out").click()
