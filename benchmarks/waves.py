@@ -55,7 +55,7 @@ def main(packages: Path, waves: int = 10) -> None:
     pairs = pairs.where(pairs.campaign % 3 > 0)
     tests = [np.union1d(pairs.winner[each], pairs.loser[each]) for each in pairs.by_campaign()]
     rates, rng = pairs.arms.counts / pairs.arms.recipients, np.random.default_rng(0)
-    for per_arm in (500, 1000, 3500):
+    for per_arm in (100, 1000):
         rivals = {
             share: np.array([test_then_send(rates[t], per_arm * len(t), share, rng) for t in tests])
             for share in (0.1, 0.2, 0.3, 0.5)

@@ -1,4 +1,4 @@
-"""From the model's masked text to the line as it would be sent."""
+"""Letter case and punctuation: into the model's hands, and out to the line as it would be sent."""
 
 from collections import Counter
 
@@ -12,8 +12,29 @@ from safety_filter.house_rules import phrase_pattern
 
 _MINOR_WORDS = frozenset("a an and as at but by for in of on or the to with".split())
 _ALSO_WORDS = frozenset("I I'm I've I'll I'd US IT AM SAT ACT LED".split())
+_CALENDAR = frozenset(
+    "MON TUE WED THU FRI SUN JAN FEB MARCH APR MAY JUNE JULY AUG SEP SEPT OCT NOV DEC".split()
+)
 _LONGEST_ACRONYM = 4
 _WORD = regex.compile(r"(?<![\w/.'’])\p{L}[\p{L}'’]*(?![\w/])")
+
+
+def unshouted(draft: str, rules: Rules, lexicon: Lexicon) -> str:
+    """T5 reads capitals in fragments, and turns BERGEN into BERN and TRAINERS into trainees."""
+    spelled = _WORD.findall(without_templates(draft))
+    if len(spelled) < 3 or 4 * sum(word.isupper() for word in spelled) < 3 * len(spelled):
+        return draft
+    kept = {*promo_codes(draft), *_WORD.findall(" ".join(rules.locked_phrases)), *_ALSO_WORDS}
+
+    def calm(match: regex.Match[str]) -> str:
+        word = match[0]
+        if word in kept or not word.isupper():
+            return word
+        if lexicon.is_ordinary(word) and word not in _CALENDAR:
+            return word.lower() if match.start() else word.capitalize()
+        return word.capitalize() if len(word) > _LONGEST_ACRONYM or word in _CALENDAR else word
+
+    return replace_templates(draft, str, lambda prose: _WORD.sub(calm, prose))
 
 
 def finish(masked: str, mask: Mask, draft: str, rules: Rules, lexicon: Lexicon) -> str:

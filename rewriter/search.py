@@ -13,7 +13,7 @@ from data.records import COPYLIFT
 from data.spans import split_greeting
 from data.text import visible_length, wording
 from rewriter import outside, selection
-from rewriter.finishing import after_greeting, finish
+from rewriter.finishing import after_greeting, finish, unshouted
 from rewriter.generator import Proposal, Writer
 from rewriter.messages import CheckResult, ImproveRequest
 from rewriter.models import Models
@@ -30,7 +30,7 @@ _MOST_FACT_RISK = 0.065
 # Of the lines that miss more words than this, over a third get a fact wrong.
 _MOST_WORDS_MISSED = 1
 _UNSURE_OF_FACTS = "may not keep all that the draft says"
-_LEAST_EMOTION = 0.5
+_LEAST_EMOTION = 0.65
 _CLASSIFIED_A_SUGGESTION = 3
 
 Pass = tuple[list[Style], int]
@@ -48,7 +48,9 @@ class Search:
         self._brief = request.brief and models.filter.sieve.facts_of(request.brief)
         # A greeting block cannot move without its comma, so only what follows it is rewritten.
         self._greeting, self._body = split_greeting(self._draft)
-        self.mask = Mask(self._body, excerpt(self._brief, self._draft))
+        self.mask = Mask(
+            unshouted(self._body, request, models.lexicon), excerpt(self._brief, self._draft)
+        )
         self._must_shorten = visible_length(self._draft) > (request.max_length or inf)
         self._seen: set[str] = set()
         self._passed: set[str] = set()
@@ -211,7 +213,7 @@ class Search:
                     self._trace.passed -= 1
                     self._reject(each.line, "veto", *verdict.reasons)
 
-    def _missed(self, proposal: Proposal) -> int:
+    def _missed(self, proposal: Proposal) -> float:
         return selection.words_missed(self.mask, proposal.masked, must_shorten=self._must_shorten)
 
     def _rewrite(self, line: str) -> Rewrite:

@@ -32,7 +32,7 @@ _ASSUMED_RATE = 0.02
 _RECENT_CAMPAIGNS = 400
 _MOST_WAVES = 100
 # Until a brand's tests confirm its ranker, the ranker's belief only nudges the first wave.
-UNCONFIRMED = LiftModel(slope=0.05, slope_error=0, scatter=USUAL_SPREAD, reach=1)
+UNCONFIRMED = LiftModel(slope=0.08, slope_error=0, scatter=2 * USUAL_SPREAD, reach=1)
 
 Count = Annotated[int, Field(ge=0, le=MAX_COUNT)]
 

@@ -37,7 +37,7 @@ _ROUNDS = {
     2: (5e-4, ["more_stacked_c"], ["round_1", "round_2"]),
     3: (6e-4, ["felt_*"], ["round_3"]),
     4: (4e-4, [], ["round_4"]),
-    5: (4e-4, [], ["round_5"]),
+    5: (5e-4, ["more_long"], ["round_5"]),
 }
 
 

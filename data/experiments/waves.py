@@ -5,6 +5,8 @@ import numpy as np
 from data.statistics import Floats
 
 _DRAWS = 4000
+# Plain Thompson sampling explores as if sends went on for ever; a campaign has a few waves.
+_EXPLORATION = 0.6
 
 
 def thompson_shares(expected: Floats, doubt: float, observed: Floats, noise: Floats) -> Floats:
@@ -17,6 +19,6 @@ def thompson_shares(expected: Floats, doubt: float, observed: Floats, noise: Flo
         # Nothing is known beforehand of the campaign's own rate.
         surprise = surprise - rng.normal(weight @ surprise / total, total**-0.5, (_DRAWS, 1))
     draws = rng.normal(
-        expected + trust * surprise, doubt * np.sqrt(1 - trust), (_DRAWS, len(noise))
+        expected + trust * surprise, _EXPLORATION * doubt * np.sqrt(1 - trust), (_DRAWS, len(noise))
     )
     return np.bincount(draws.argmax(1), minlength=len(noise)) / _DRAWS

@@ -6,7 +6,7 @@ from data.errors import InputError
 from data.importing.layouts import MAILCHIMP
 from data.importing.tables import SEPARATORS, Table, numbered_rows
 
-_COMBINATION = regex.compile(r"(?im)^\W{0,2}combination \d+ stats\b")
+_COMBINATION = regex.compile(r"(?imw)^\W{0,2}combination\s\d+\sstats\b")
 
 
 def is_sectioned(text: str) -> bool:
@@ -15,28 +15,34 @@ def is_sectioned(text: str) -> bool:
 
 def sectioned_table(text: str) -> Table:
     """One row a combination. Every other block, the winner's later send included, is skipped."""
-    labelled = regex.search(rf"""(?im)^"?subject line:?"? *([{SEPARATORS}])""", text)
+    labelled = regex.search(rf"""(?imw)^"?subject line:?"? *([{SEPARATORS}])""", text)
     if not labelled:
         raise InputError("looks like a Mailchimp A/B report but has no Subject Line")
     opening: dict[str, str] = {}
     blocks: list[tuple[int, dict[str, str]]] = []
-    block = opening
+    block, heading_is_known = opening, True
     for number, (first, *rest) in numbered_rows(text, labelled[1]):
         label = first.strip().lower()
-        value = labelled[1].join(rest).rstrip(labelled[1]).strip()
+        value, *more = [cell.strip() for cell in rest if cell.strip()] or [""]
+        if more and label.endswith(":"):
+            raise InputError(f"row {number} has more than a label and its value")
         if _COMBINATION.match(label):
             title = opening.get("title", "")
             sent = opening.get("delivery date/time", "")
             block = {"title": title, "sent_at": sent}
             blocks.append((number, block))
+            heading_is_known = True
         elif label == "campaign report":
             block = opening = {}
         elif value or label.endswith(":"):
             name = label.removesuffix(":")
+            if name == "subject line" and (name in block or not heading_is_known):
+                raise InputError(f"row {number} has a subject outside any 'Combination N Stats' block")
             is_own_time = name == "delivery date/time" and block is not opening
             block["sent_at" if is_own_time else name] = value
-        elif blocks:
-            block = {}
+        else:
+            heading_is_known = "winn" in label
+            block = {} if blocks else opening
     header = list(dict.fromkeys(label for _, each in blocks for label in each))[:200]
     columns = MAILCHIMP.locate(header)
     if missing := MAILCHIMP.missing(columns):

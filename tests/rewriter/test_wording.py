@@ -6,7 +6,8 @@ from data.emotions import Emotion
 from data.masking import Mask
 from data.rules import Rules
 from rewriter.changes import describe_changes
-from rewriter.finishing import finish
+from rewriter.finishing import finish, unshouted
+from rewriter.gist import drops_only_lead_in
 from rewriter.language import is_english
 from rewriter.lexicon import Lexicon
 from rewriter.polish import blemishes
@@ -86,7 +87,7 @@ def test_near_twins_are_not_both_chosen():
         "Need boots?",
     ]
     finalists = [
-        Finalist(text, (Emotion.LUCK,), 3 - index, 0, 0) for index, text in enumerate(texts)
+        Finalist(text, (Emotion.LUCK,), 3 - index, 0, 0, False, "copylift") for index, text in enumerate(texts)
     ]
     assert [each.line for each in choose("Boots", finalists, 3, 0)] == [texts[0], texts[2]]
 
@@ -96,4 +97,18 @@ def test_near_twins_are_not_both_chosen():
     ["Crème brûlée latte is back", "Cinco de Mayo tacos, $2", "Sale", "Villa Toscana: 20% off"],
 )
 def test_foreign_names_do_not_make_a_draft_foreign(starter, draft):
-    assert is_english(draft, starter.generator.lexicon)
+    assert is_english(draft, starter.lexicon)
+
+
+def test_a_shouted_draft_is_calmed_for_the_model_but_for_its_codes_and_acronyms(starter):
+    draft = "NEW ROUTE TO BERGEN THRU SUN, {{NAME}}: BOGO WITH CODE FLY"
+    assert unshouted(draft, Rules(), starter.lexicon) == (
+        "New route to Bergen thru Sun, {{NAME}}: BOGO with code FLY"
+    )
+    assert unshouted("Our BIG sale", Rules(), starter.lexicon) == "Our BIG sale"
+
+
+def test_only_a_whole_opening_clause_counts_as_a_lead_in():
+    draft = "Sole mates wanted! 20% off trail shoes"
+    lines = ["Enjoy 20% off trail shoes", "Mates: 20% off trail shoes", "Enjoy 20% off shoes"]
+    assert [drops_only_lead_in(draft, line) for line in lines] == [True, False, False]
