@@ -17,9 +17,10 @@ SMALL_WORDS = frozenset(
 # Rewrites swap these freely: stock verbs, filler, and shorthand that gets spelled out.
 _LIGHT_WORDS = SMALL_WORDS | frozenset(
     """get got gets shop save take enjoy grab use see meet come find make give let let's do
-    now here here's just so say hello introducing ok hi hey psst oh fyi btw pls please plus also too very really
+    now here here's just so ok hi hey psst oh fyi btw pls please plus also too very really
     this that that's these there they they're them its has have was were will can as if when
     i i'm me my us we're we've we'll you're you've you'll yours what what's how
+    say hello introducing
     w thru til till until through u ur b4 incl excl pts min mo mos yr yrs hrs wk wks appt""".split()
 )
 _CLAUSE_END = regex.compile(r"(?<=\w[!?.:,]+|\w -| [•|*»]|\bbut) ")

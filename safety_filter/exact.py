@@ -41,7 +41,7 @@ _IMPLIED = {
     regex.compile(rf"(?i)\b(?:{pattern})\b"): said
     for pattern, said in {
         r"(?:without|no)(?: \w+)? (?:charge|cost|fees?|paying)|at our (?:expense|cost)|we pay"
-        r"|thrown in|on us|not charged|costs? nothing|complimentary|included|free": "free, on the house",
+        r"|thrown in|on us|not charged|costs? nothing|complimentary|included": "free",
         r"12 ?am|11:59 ?pm": "midnight",
         r"12 ?pm": "noon",
         r"around the clock|(?:any|all) hours?|day and night": "24/7",

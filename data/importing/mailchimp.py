@@ -12,7 +12,7 @@ import regex
 
 from data.errors import InputError, NotFoundError, UnavailableError
 from data.importing.confounds import CONFOUNDED, split_by_setting
-from data.importing.readers import summed
+from data.importing.rows import summed
 from data.records import PEOPLE_COUNTS, Variant, check_name
 from data.text import check_subject
 

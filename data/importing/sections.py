@@ -37,7 +37,7 @@ def sectioned_table(text: str) -> Table:
         elif value or label.endswith(":"):
             name = label.removesuffix(":")
             if name == "subject line" and (name in block or not heading_is_known):
-                raise InputError(f"row {number} has a subject outside any 'Combination N Stats' block")
+                raise InputError(f"row {number} has a subject outside any combination's block")
             is_own_time = name == "delivery date/time" and block is not opening
             block["sent_at" if is_own_time else name] = value
         else:

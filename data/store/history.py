@@ -126,8 +126,11 @@ def _load(
         query = query.where(table.c[kind._fields[0]].in_(ids))
     at = kind._fields.index("emotions")
     rows: Iterable[Sequence[Any]] = connection.execute(query)
-    for row in rows:
-        yield kind._make((*row[:at], _emotions(row[at]), *row[at + 1 :]))
+    return map(kind._make, (_with_emotions(row, at) for row in rows))
+
+
+def _with_emotions(row: Sequence[Any], at: int) -> tuple[Any, ...]:
+    return *row[:at], _emotions(row[at]), *row[at + 1 :]
 
 
 def _updated(old: Record, new: Record) -> Record:

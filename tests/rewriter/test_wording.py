@@ -87,7 +87,8 @@ def test_near_twins_are_not_both_chosen():
         "Need boots?",
     ]
     finalists = [
-        Finalist(text, (Emotion.LUCK,), 3 - index, 0, 0, False, "copylift") for index, text in enumerate(texts)
+        Finalist(text, (Emotion.LUCK,), 3 - index, 0, 0, False, "copylift")
+        for index, text in enumerate(texts)
     ]
     assert [each.line for each in choose("Boots", finalists, 3, 0)] == [texts[0], texts[2]]
 

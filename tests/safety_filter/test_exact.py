@@ -107,3 +107,16 @@ def test_a_line_is_always_true_to_itself(line):
 )
 def test_house_rules(rules, line, reasons):
     assert list(rule_faults(Rewrite("Our Big Sale", line), Rules(**rules))) == reasons
+
+
+@pytest.mark.parametrize(
+    ("brief", "line"),
+    [
+        ("Children get in without charge.", "Kids go free to the new show"),
+        ("Booking closes at 12am.", "Book the new show by midnight"),
+        ("Students pay half.", "Students get 50% off the new show"),
+    ],
+)
+def test_a_brief_may_say_it_in_its_own_words(brief, line):
+    assert exact_faults(Rewrite("Our new show", line))
+    assert not exact_faults(Rewrite("Our new show", line, brief))
