@@ -31,6 +31,10 @@ class Estimate:
     def standard_error(self, clusters: int) -> float:
         return float((self.high - self.low) / 2 / stdtrit(clusters - 1, 0.975))
 
+    def widened_to(self, error: float) -> Self:
+        margin = max(1.96 * error, self.high - self.value)
+        return self.rounded(self.value, self.value - margin, self.value + margin)
+
     def as_share(self) -> Self:
         return replace(self, low=max(self.low, 0), high=min(self.high, 1))
 

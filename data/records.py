@@ -65,6 +65,8 @@ class Variant(NamedTuple):
     source: str | None = None
     """Who wrote the line: `person`, `copylift` or any other name."""
     control: bool | None = None
+    in_waves: bool | None = None
+    """Its share was uneven on purpose."""
 
 
 class Outcome(NamedTuple):
@@ -81,5 +83,3 @@ class Outcome(NamedTuple):
 class History:
     variants: list[Variant] = field(default_factory=list)
     outcomes: list[Outcome] = field(default_factory=list)
-    in_waves: frozenset[str] = frozenset()
-    """Campaigns whose arms were given uneven shares on purpose."""

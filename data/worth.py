@@ -65,9 +65,7 @@ class Worth:
         every = np.array([numbers.setdefault(v.campaign_id, len(numbers)) for v in variants], int)
         left_out = {UNRECORDED: np.isnan(column(goal)), ANOTHER_TIME: _sent_apart(variants)}
         left_out[REMAINDER] = holds_remainder(every, column("recipients"), remainder_ratio)
-        left_out[REMAINDER] &= np.array(
-            [v.campaign_id not in history.in_waves for v in variants], bool
-        )
+        left_out[REMAINDER] &= column("in_waves") != 1
         arms = np.flatnonzero(~np.any(list(left_out.values()), axis=0))
         campaign = np.unique(every[arms], return_inverse=True)[1]
         recipients, amount, clicks = (column(name)[arms] for name in ("recipients", goal, "clicks"))

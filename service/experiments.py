@@ -164,9 +164,12 @@ class Experiments:
         with self._engine.begin() as connection:
             take_turns(connection, plan.id)
             plan = find_plan(connection, plan.id)
+            shares = thompson_shares(expected, plan.doubt, observed, noise).tolist()
+            if shares == plan.waves[-1] or not sent.variants:
+                return plan  # Nothing is new, so a repeated request must not renumber the waves.
             if len(plan.waves) >= _MOST_WAVES:
                 raise ConflictError(f"a test may have {_MOST_WAVES} waves")
-            plan.waves.append(thompson_shares(expected, plan.doubt, observed, noise).tolist())
+            plan.waves.append(shares)
             save_plan(connection, plan)
         return plan
 
@@ -196,7 +199,9 @@ class Experiments:
 
 def write_plan(plan: Plan, output: TextIO) -> None:
     """For the campaign tool. With its last two columns filled in, it imports as history."""
-    header = "campaign_id subject source control share planned_recipients recipients clicks"
+    header = (
+        "campaign_id subject source control in_waves share planned_recipients recipients clicks"
+    )
     tested = plan.sizing.per_arm * len(plan.arms)
     rows = (
         (
@@ -204,8 +209,9 @@ def write_plan(plan: Plan, output: TextIO) -> None:
             a.subject,
             a.source,
             a is plan.arms[0],
+            plan.is_uneven,
             share,
-            round(share * tested),
+            "" if plan.is_uneven else round(share * tested),
             "",
             "",
         )

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from data.estimates import Estimate, ratio
 from data.learning import Goal, Learning
 from data.records import COPYLIFT, PERSON, History
-from data.statistics import Floats
+from data.statistics import Floats, raw_lifts
 from data.worth import OPENS_CAVEAT, Worth
 
 _QUANTILES = np.linspace(0.1, 0.9, 9)
@@ -47,12 +47,16 @@ def analyse_field(history: History, learning: Learning, remainder_ratio: float) 
     def over_person(name: str, values: Floats) -> Estimate | None:
         own, theirs = (_mean_by_campaign(worth, values, source == n) for n in (name, PERSON))
         both = np.flatnonzero(~np.isnan(own - theirs))
-        return None if name == PERSON else ratio(both, (own - theirs)[both])
+        gain = None if name == PERSON else ratio(both, (own - theirs)[both])
+        # A few tests may agree by chance more closely than their own noise allows.
+        doubt = np.add(*(_variance_of_mean(worth, source == n) for n in (name, PERSON)))
+        return gain and gain.widened_to(float(np.sqrt(doubt[both].sum())) / len(both))
 
     sources = []
     for name, lines in Counter(filter(None, source)).most_common(_MOST_SOURCES):
         own = source == name
         mean, campaigns = ratio(worth.campaign[own], rate[own]), len(np.unique(worth.campaign[own]))
+        mean = mean and mean.widened_to(float(np.sqrt(_noise(worth)[own].sum())) / lines)
         quantiles = zip(_QUANTILES.round(1), np.quantile(rate[own], _QUANTILES), strict=True)
         sources.append(
             SourceResult(
@@ -81,6 +85,17 @@ def _mean_by_campaign(worth: Worth, values: Floats, chosen: NDArray[np.bool_]) -
         return (totals / np.bincount(worth.campaign, chosen)).astype(np.float64)
 
 
+def _noise(worth: Worth) -> Floats:
+    """The sampling variance of each arm's rate per 10,000."""
+    precision = raw_lifts(worth.campaign, worth.recipients, worth.parts[0].counts)[1]
+    return (10_000 * worth.campaign_rate()) ** 2 / precision
+
+
+def _variance_of_mean(worth: Worth, chosen: NDArray[np.bool_]) -> Floats:
+    arms = np.maximum(np.bincount(worth.campaign, chosen), 1)
+    return _mean_by_campaign(worth, _noise(worth), chosen) / arms
+
+
 def _by_control(
     worth: Worth, control: NDArray[np.bool_], ours: NDArray[np.bool_]
 ) -> list[tuple[float, Estimate]]:
@@ -104,7 +119,8 @@ def _by_control(
 def _verdict(gain: Estimate | None, unit: str) -> str:
     if gain is None:
         return (
-            "Too early to say: run two tests or more that set copylift's lines against a person's."
+            "Too early to say: it takes two tests of copylift's lines against a person's, and a "
+            "test counts once it has matured, by default two days after it was sent."
         )
     figure = (
         f"{abs(gain.value):,.1f} {'more' if gain.value >= 0 else 'fewer'} {unit} per 10,000 than "

@@ -55,6 +55,7 @@ HISTORY = Layout(
         "emotions": _EMOTIONS,
         "source": ("source", "written_by"),
         "control": ("control", "is_control"),
+        "in_waves": ("in_waves",),
         "sender": ("from_name", "sender_name", "sender", "from"),
         "sender_address": ("from_email", "sender_email", "from_address"),
         "content": ("content", "content_description", "creative"),

@@ -136,6 +136,7 @@ class RowReader:
             emotions=_emotions(row),
             source=_source(row),
             control=cells.parse_flag(row.get("control", "")),
+            in_waves=cells.parse_flag(row.get("in_waves", "")),
             **counts,
         )
         return variant, tuple(row.get(name, "").casefold() for name in BESIDE_THE_SUBJECT)
@@ -154,7 +155,7 @@ class RowReader:
     @cached_property
     def _is_named(self) -> bool:
         header = self._table.header[self._table.columns["campaign_id"]]
-        return bool(regex.search(r"(?i)name|title", header))
+        return not regex.search(r"(?i)id\W*$", header)
 
     def _people(self, name: str, cell: str, recipients: int) -> int:
         count = self._rates.count(name, cell, recipients)

@@ -34,11 +34,11 @@ def with_plans(connection: Connection, brand: str, history: History) -> History:
     planned = {plan.campaign_id: plan for plan in map(Plan.model_validate, saved)}
 
     def labelled(variant: Variant) -> Variant:
-        arms = plan.arms if (plan := planned.get(variant.campaign_id)) else []
-        for arm in arms:
+        if (plan := planned.get(variant.campaign_id)) is None:
+            return variant
+        for arm in plan.arms:
             if arm.subject == variant.subject and not variant.source:
-                return variant._replace(source=arm.source, control=arm is arms[0])
-        return variant
+                variant = variant._replace(source=arm.source, control=arm is plan.arms[0])
+        return variant._replace(in_waves=True) if plan.is_uneven else variant
 
-    in_waves = frozenset(name for name, plan in planned.items() if plan.is_uneven)
-    return History(list(map(labelled, history.variants)), history.outcomes, in_waves)
+    return History(list(map(labelled, history.variants)), history.outcomes)

@@ -39,6 +39,7 @@ variants = Table(
     Column("emotions", Text, nullable=False),
     Column("source", String(64)),
     Column("control", Boolean),
+    Column("in_waves", Boolean),
 )
 
 outcomes = Table(

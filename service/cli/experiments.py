@@ -170,7 +170,12 @@ def _print_plan(plan: "Plan") -> None:
 
 def _print_readout(readout: "Readout") -> None:
     rows = [
-        [arm.subject, f"{arm.rate:.2%}", f"{arm.chance_best:.0%}", str(arm.lift or "control")]
+        [
+            arm.subject,
+            f"{arm.rate:.2%}",
+            f"{min(arm.chance_best or 0, 0.99):.0%}",
+            str(arm.lift or "control"),
+        ]
         if arm.rate is not None
         else [arm.subject, "", "", arm.left_out or ""]
         for arm in readout.arms

@@ -1,5 +1,5 @@
 import { call, download, get, post } from "./api.js";
-import { button, card, count, counted, empty, field, fill, form, h, heading, percent, signed, table, when } from "./dom.js";
+import { button, card, count, counted, empty, field, fill, form, h, heading, percent, signed, table, toast, when } from "./dom.js";
 
 const typed = { list_size: "", base_rate: "" };
 
@@ -71,7 +71,9 @@ async function planned(plan) {
   }
 
   async function nextWave() {
+    const before = plan.waves.length;
     plan = await call("POST", `${path}/waves`);
+    if (plan.waves.length === before) toast("The shares stay as they are until you enter new results.");
     drawArms();
   }
 

@@ -57,6 +57,16 @@ def test_the_field_analysis_covers_the_true_gain():
     assert np.mean(covered, axis=0) == pytest.approx(0.95, abs=0.03)
 
 
+def test_two_tests_that_happen_to_agree_still_leave_their_noise():
+    variants = [
+        Variant(name, source, 5000, clicks, source=source)
+        for name in "ab"
+        for source, clicks in (("person", 100), ("copylift", 150))
+    ]
+    [_, ours] = analyse_field(History(variants), Learning(), 2.5).sources
+    assert (ours.over_person.low, ours.over_person.high) == pytest.approx((57, 143), abs=1)
+
+
 def test_a_controls_bad_luck_is_not_shown_as_lift():
     rng = np.random.default_rng(0)
     variants = [

@@ -121,6 +121,12 @@ def test_the_winners_later_send_is_left_out():
     assert [variant[1:4] for variant in read(KLAVIYO + later).history.variants] == ARMS
 
 
+def test_a_name_used_each_week_is_a_campaign_each_week():
+    rows = [f"Weekly,2026-05-{day},{line},900,9" for day in (11, 18) for line in "AB"]
+    stored = read("\n".join(["Campaign,Date,Subject,Delivered,Clicks", *rows])).history.variants
+    assert len({each.campaign_id for each in stored}) * 2 == len(stored) == 4
+
+
 def test_a_title_used_again_is_another_campaign():
     first, later = (read(MAILCHIMP.replace("May 1", day)) for day in ("May 1", "May 8"))
     assert first.history.variants[0].campaign_id != later.history.variants[0].campaign_id

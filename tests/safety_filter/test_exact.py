@@ -112,7 +112,7 @@ def test_house_rules(rules, line, reasons):
 @pytest.mark.parametrize(
     ("brief", "line"),
     [
-        ("Children get in without charge.", "Kids go free to the new show"),
+        ("Children get in without charge.", "Free entry for kids at the new show"),
         ("Booking closes at 12am.", "Book the new show by midnight"),
         ("Students pay half.", "Students get 50% off the new show"),
     ],

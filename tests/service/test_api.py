@@ -141,3 +141,14 @@ def test_results_imported_from_the_campaign_tool_find_their_plan(client):
         ("Zoo", "person", True),
         ("Ape", "copylift", False),
     ]
+
+
+def test_a_test_in_waves_keeps_its_numbering_and_survives_an_export(client):
+    plan = {"draft": "Zoo", "lines": ["Ape"], "list_size": 90_000, "in_waves": True}
+    test = client.post("/v1/tests", json=plan).json()["id"]
+    arms = [{"recipients": 2500, "clicks": 50}, {"recipients": 11_000, "clicks": 380}]
+    verdict = client.put(f"/v1/tests/{test}/results", json={"arms": arms}).json()["verdict"]
+    assert [len(client.post(f"/v1/tests/{test}/waves").json()["waves"]) for _ in "12"] == [2, 2]
+    client.post("/v1/history?brand=copy", content=client.get("/v1/history/export").content)
+    assert client.get(f"/v1/results?brand=copy&campaign_id={test}").json()["verdict"] == verdict
+    assert "“Ape” won" in verdict

@@ -175,4 +175,5 @@ def upgrade() -> None:
     with op.batch_alter_table("variants", schema=None) as batch_op:
         batch_op.add_column(sa.Column("source", sa.String(length=64), nullable=True))
         batch_op.add_column(sa.Column("control", sa.Boolean(), nullable=True))
+        batch_op.add_column(sa.Column("in_waves", sa.Boolean(), nullable=True))
         batch_op.alter_column("clicks", existing_type=sa.BIGINT(), nullable=True)
