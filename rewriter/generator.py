@@ -6,14 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import regex
 
 from data.base_models import Pretrained
 from data.emotions import Emotion
 from data.masking import Mask
 from rewriter import beams
 from rewriter.engines import ROOT, Engine
+from rewriter.gist import gist
+from rewriter.lexicon import Lexicon
 from rewriter.prompts import EMOTION_TOKENS, END, SENDABLE, Prompter, Style
 
+_OPENING = regex.compile(r"[^:!?.]{3,28}[:!?] ")
+_MOST_OPENINGS = 8
 _SPARE_TOKENS = 16
 _SPARE_TOKENS_WITH_BRIEF = 30
 # Forced into a shape that it would hardly ever choose, the model writes badly.
@@ -75,6 +80,26 @@ class Writer:
         prefixes = [self._prompter.ids(style.tokens) for style in styles]
         found = beams.search(
             self._decoding, self._marks, prefixes, width, most, _LEAST_SHAPE_CHANCE
+        )
+        return [self._proposal(styles[line.prefix], line) for line in found]
+
+    def with_draft_whole(self, proposals: Sequence[Proposal], lexicon: Lexicon) -> list[Proposal]:
+        """Its own openings for this draft, each with the draft copied behind it. Left to itself
+        it often lets an opening stand in for the draft's first clause."""
+        draft = self._mask.draft
+        lines: dict[str, Style] = {}
+        lowered = draft[0].lower() + draft[1:] if lexicon.is_ordinary(draft.split()[0]) else draft
+        for each in proposals:
+            opening = _OPENING.match(each.masked)
+            if opening and set(gist(opening[0])).isdisjoint(gist(draft)):
+                line = opening[0] + (lowered if opening[0].endswith(": ") else draft)
+                lines.setdefault(line, each.style)
+        styles = list(lines.values())[:_MOST_OPENINGS]
+        whole = [
+            self._prompter.target(s, line)[:-1] for s, line in zip(styles, lines, strict=False)
+        ]
+        found = beams.search(
+            self._decoding, self._marks, list(map(self._prompter.ids, whole)), 1, 0
         )
         return [self._proposal(styles[line.prefix], line) for line in found]
 

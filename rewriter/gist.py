@@ -23,7 +23,6 @@ _LIGHT_WORDS = SMALL_WORDS | frozenset(
     say hello introducing
     w thru til till until through u ur b4 incl excl pts min mo mos yr yrs hrs wk wks appt""".split()
 )
-_CLAUSE_END = regex.compile(r"(?<=\w[!?.:,]+|\w -| [•|*»]|\bbut) ")
 _ENDING = regex.compile(r"(?<=\w{3})(?:'s|ings?|ed|ies|es|ers?|al|ly|[sey])$")
 
 
@@ -39,9 +38,3 @@ def gist(text: str) -> list[str]:
 def lost_words(draft: str, line: str) -> list[str]:
     kept = {stem(word) for word in words(line)}
     return [word for word in gist(draft) if word not in kept]
-
-
-def drops_only_lead_in(draft: str, line: str) -> bool:
-    """The first clause gone whole and the rest kept, as when a pun gives way to a hook."""
-    lead_in, *rest = _CLAUSE_END.split(draft, maxsplit=1)
-    return bool(rest) and lost_words(draft, line) == gist(lead_in) != []

@@ -30,7 +30,7 @@ _MOST_FACT_RISK = 0.065
 # Of the lines that miss more words than this, over a third get a fact wrong.
 _MOST_WORDS_MISSED = 1
 _UNSURE_OF_FACTS = "may not keep all that the draft says"
-_LEAST_EMOTION = 0.65
+_LEAST_EMOTION = 0.6
 _CLASSIFIED_A_SUGGESTION = 3
 
 Pass = tuple[list[Style], int]
@@ -64,9 +64,7 @@ class Search:
     def run(self, taste: float, outside_lines: Sequence[str] = ()) -> list[Finalist]:
         finalists = self._from_outside(outside_lines)
         chosen: list[Finalist] = []
-        for styles, beams in self._passes_if_asked() if self._request.emotions else self._passes():
-            with self._trace.stage("generate"):
-                proposals = self.writer.propose(styles, beams)
+        for proposals in self._proposals():
             with self._trace.stage("screen"):
                 screened = self.screen(proposals)
             most = _CLASSIFIED_A_SUGGESTION * max(4, self._request.n) * (1 + bool(self.mask.brief))
@@ -75,6 +73,16 @@ class Search:
             if len(chosen) >= selection.enough(self._request.n):
                 break
         return chosen
+
+    def _proposals(self) -> Iterator[list[Proposal]]:
+        for styles, beams in self._passes_if_asked() if self._request.emotions else self._passes():
+            with self._trace.stage("generate"):
+                written = self.writer.propose(styles, beams)
+            yield written
+            if cutting := [each for each in written if self._missed(each)]:
+                with self._trace.stage("generate"):
+                    written = self.writer.with_draft_whole(cutting, self._models.lexicon)
+                yield written
 
     def _passes(self) -> Iterator[Pass]:
         with self._trace.stage("encode"):
@@ -213,7 +221,7 @@ class Search:
                     self._trace.passed -= 1
                     self._reject(each.line, "veto", *verdict.reasons)
 
-    def _missed(self, proposal: Proposal) -> float:
+    def _missed(self, proposal: Proposal) -> int:
         return selection.words_missed(self.mask, proposal.masked, must_shorten=self._must_shorten)
 
     def _rewrite(self, line: str) -> Rewrite:

@@ -13,7 +13,7 @@ from data.emotions import Emotion
 from data.masking import Mask
 from data.text import is_draft_with_hook, visible_length, wording, words
 from rewriter.generator import Opinion, Proposal, log_odds
-from rewriter.gist import drops_only_lead_in, gist, lost_words
+from rewriter.gist import gist, lost_words
 from safety_filter.verdicts import Judgement
 
 # All in log-odds of being sendable.
@@ -59,15 +59,13 @@ def uses_brief(mask: Mask, line: str) -> bool:
     return not set(lost_words(mask.brief, mask.draft)).isdisjoint(gist(line))
 
 
-def words_missed(mask: Mask, line: str, *, must_shorten: bool) -> float:
+def words_missed(mask: Mask, line: str, *, must_shorten: bool) -> int:
     """A vague draft's words rightly give way to the brief's, and a long one's to a length limit."""
     forgiven = 2 * (must_shorten or uses_brief(mask, line))
-    missed = max(0, len(lost_words(mask.draft, line)) - forgiven)
-    # The classifier tells a pun from a fact fairly well when the whole clause is gone.
-    return min(missed, 0.5) if drops_only_lead_in(mask.draft, line) else missed
+    return max(0, len(lost_words(mask.draft, line)) - forgiven)
 
 
-def fact_risk(mask: Mask, proposal: Proposal, missed: float, verdict: Judgement) -> float:
+def fact_risk(mask: Mask, proposal: Proposal, missed: int, verdict: Judgement) -> float:
     """The chance that a line which passed the filter still gets a fact wrong."""
     strays = 1.1 * missed - 1.5 * is_draft_with_hook(mask.draft, proposal.masked)
     return 1 / (

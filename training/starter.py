@@ -31,13 +31,13 @@ from training.tagger import train_tagger
 # Chosen on benchmarks/drafts/check_steer.jsonl.
 _FAULT_LIMIT, _OFFENCE_LIMIT = 0.22, 0.9
 _OPINION_EXAMPLES = 1500
-# For each round: the learning rate, the written families and the judged lines.
+# For each round: the learning rate, the written families and the judged lines. Going on to
+# round_5 with more_long, on long drafts alone, made the suggestions worse.
 _ROUNDS = {
     1: (6e-4, ["more_briefs", "more_stacked_[abd]"], ["round_1"]),
     2: (5e-4, ["more_stacked_c"], ["round_1", "round_2"]),
     3: (6e-4, ["felt_*"], ["round_3"]),
     4: (4e-4, [], ["round_4"]),
-    5: (5e-4, ["more_long"], ["round_5"]),
 }
 
 

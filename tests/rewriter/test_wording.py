@@ -7,7 +7,6 @@ from data.masking import Mask
 from data.rules import Rules
 from rewriter.changes import describe_changes
 from rewriter.finishing import finish, unshouted
-from rewriter.gist import drops_only_lead_in
 from rewriter.language import is_english
 from rewriter.lexicon import Lexicon
 from rewriter.polish import blemishes
@@ -107,9 +106,3 @@ def test_a_shouted_draft_is_calmed_for_the_model_but_for_its_codes_and_acronyms(
         "New route to Bergen thru Sun, {{NAME}}: BOGO with code FLY"
     )
     assert unshouted("Our BIG sale", Rules(), starter.lexicon) == "Our BIG sale"
-
-
-def test_only_a_whole_opening_clause_counts_as_a_lead_in():
-    draft = "Sole mates wanted! 20% off trail shoes"
-    lines = ["Enjoy 20% off trail shoes", "Mates: 20% off trail shoes", "Enjoy 20% off shoes"]
-    assert [drops_only_lead_in(draft, line) for line in lines] == [True, False, False]
