@@ -67,7 +67,8 @@ class Site:
                     if client.get("/readyz").is_success:
                         break
                 time.sleep(0.2)
-            yield stack.enter_context(client)
+            stack.callback(client.close)
+            yield client
 
     def megabytes(self) -> list[int]:
         return [process.memory_info().rss >> 20 for process in self.processes]

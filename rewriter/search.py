@@ -25,6 +25,8 @@ from safety_filter.filter import certain_faults
 from safety_filter.verdicts import Judgement, Rewrite
 
 _LEAST_SENDABLE_ODDS = -0.8
+# A brand's taste pulls towards lines that suit it whether or not they read well.
+_LEAST_SENDABLE_ODDS_IF_TUNED = 0.3
 _FIT_IF_ASKED = -1.5
 _MOST_FACT_RISK = 0.065
 # Of the lines that miss more words than this, over a third get a fact wrong.
@@ -52,6 +54,8 @@ class Search:
             unshouted(self._body, request, models.lexicon), excerpt(self._brief, self._draft)
         )
         self._must_shorten = visible_length(self._draft) > (request.max_length or inf)
+        tuned = models.manifest.validated and not request.emotions
+        self._least_odds = _LEAST_SENDABLE_ODDS_IF_TUNED if tuned else _LEAST_SENDABLE_ODDS
         self._seen: set[str] = set()
         self._passed: set[str] = set()
         self._vetted: set[str] = set()
@@ -89,9 +93,11 @@ class Search:
             fitting = [(each,) for each in self.writer.fitting_emotions() if each in self._allowed]
         first, rest = fitting[:8], fitting[8:]
         styles = _styles(first, Shape.REWORD, Shape.HOOK)
-        # A fact from the brief usually takes the place of some of the draft's words.
-        styles += _styles(first if self.mask.brief or self._must_shorten else [], Shape.TRIM)
+        styles += _styles(first if self._must_shorten else [], Shape.TRIM)
         styles += _styles(first if self._request.allowed_emotions else [], Shape.FELT)
+        if self.mask.brief:
+            # A fact from the brief usually takes the place of some of the draft's words.
+            yield _styles(first[:5], Shape.REWORD, Shape.HOOK, Shape.TRIM), 2
         yield styles, max(1, 4 * self._request.n // len(styles))
         yield _styles(first[:4], Shape.REWORD, Shape.HOOK), 3
         yield _styles(rest or first, Shape.HOOK, Shape.FELT), 1 if rest else 4
@@ -178,7 +184,7 @@ class Search:
             self._reject(line, "classifier", *judgement.reasons)
         elif risk > _MOST_FACT_RISK:
             self._reject(line, "fact_risk", _UNSURE_OF_FACTS)
-        elif odds < _LEAST_SENDABLE_ODDS:
+        elif odds < self._least_odds:
             self._reject(line, "reads_badly", "does not read well enough")
         else:
             self._trace.passed += 1

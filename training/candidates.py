@@ -22,7 +22,8 @@ from training.hindsight import hindsight_rating
 
 _WINNERS, _LOSERS = 3, 1
 # Sendability counts beside taste, or the brand's generator would learn to write oddly.
-_WEIGHT_OF_SENDABLE = 0.4
+_WEIGHT_OF_SENDABLE = 0.8
+_LEAST_SENDABLE_WINNER = 1.0
 _KEPT_SECONDS = 30 * 86400
 
 
@@ -81,8 +82,10 @@ def preference(
         return None
     scores = dict(zip(passed, ranker.scores([each.line for each in passed]), strict=True))
     passed.sort(key=lambda each: -scores[each] - _WEIGHT_OF_SENDABLE * (each.sendable or 0))
-    winners = passed[: min(_WINNERS, max(1, len(passed) // 3))]
-    losers = sorted(passed[len(winners) :], key=scores.__getitem__)[:_LOSERS]
+    sound = [each for each in passed if (each.sendable or 0) >= _LEAST_SENDABLE_WINNER]
+    if not (winners := sound[: min(_WINNERS, max(1, len(sound) // 3))]):
+        return None
+    losers = sorted((c for c in passed if c not in winners), key=scores.__getitem__)[:_LOSERS]
     if simulate_hindsight:
         # Of the lines that would let the reader down, the one that the brand's clicks favour.
         rejected = [each for each in candidates if each.sendable is None]

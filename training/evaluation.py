@@ -110,7 +110,10 @@ def certainty(scores: Floats, pairs: Pairs) -> float:
 
 def remember_lines(pairs: Pairs, bundle: Bundle) -> None:
     """So that no later evaluation, on a history that has grown, tests what was taught."""
-    save_file({"lines": np.unique(_line_hashes(pairs))}, bundle.taught_lines)
+    hashes = _line_hashes(pairs)
+    if bundle.taught_lines.exists():  # What the starter was taught, its heirs know too.
+        hashes = np.union1d(hashes, load_file(bundle.taught_lines)["lines"])
+    save_file({"lines": np.unique(hashes)}, bundle.taught_lines)
 
 
 def unseen_by(bundle: Bundle, pairs: Pairs) -> Pairs:

@@ -3,6 +3,7 @@
 import random
 import shutil
 import tempfile
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -12,14 +13,17 @@ from pydantic_core import to_jsonable_python
 
 from data.base_models import Pretrained
 from data.importing.readers import read_history
+from data.masking import Mask
 from data.settings import Settings, load_settings
 from data.store.database import now
 from rewriter.bundle import Bundle, Manifest
 from rewriter.lexicon import Lexicon
+from rewriter.selection import uses_brief
 from safety_filter.filter import SETTINGS_FILE, FilterSettings, SafetyFilter
 from safety_filter.runtime import Runtime
 from training import corpus
 from training.classifier import train_classifier
+from training.evaluation import remember_lines
 from training.generator import train_generator
 from training.lessons import extended_lexicon, for_classifier, for_imitation
 from training.loop import Fitted, Schedule
@@ -87,6 +91,17 @@ def learn_from_round(recipe: Recipe, folder: Path, number: int) -> Fitted:
     return train_generator(folder, folder, recipe.schedule(rate, 4), imitate, own)
 
 
+def recall_briefs(recipe: Recipe, folder: Path) -> Fitted:
+    """The later rounds hold no briefs, and the model forgets to read them."""
+    families = for_imitation(recipe.written("more_briefs"))[:200]
+    using = [
+        replace(f, lines=tuple(x for x in f.lines if uses_brief(Mask(f.draft, f.brief), x.text)))
+        for f in families
+    ]
+    replayed = recipe.judged("round_4")[:60]
+    return train_generator(folder, folder, recipe.schedule(2.5e-4, 4), using, replayed)
+
+
 def teach_faults(recipe: Recipe, folder: Path) -> Fitted:
     examples = for_classifier(recipe.written("free") + recipe.judged("prototype"), recipe.seed)
     return train_classifier(recipe.classifier, folder, recipe.schedule(8e-4, 24), examples)
@@ -142,6 +157,7 @@ def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
         "generator": [
             imitate_corpus(recipe, bundle.generator),
             *(learn_from_round(recipe, bundle.generator, number) for number in _ROUNDS),
+            recall_briefs(recipe, bundle.generator),
         ],
     }
     complete(recipe, bundle, headlines, metrics)
@@ -150,6 +166,7 @@ def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
 def complete(recipe: Recipe, bundle: Bundle, headlines: Path, metrics: dict[str, Any]) -> None:
     """Add to the trained adapters the parts that take only seconds."""
     build_tagger(recipe, bundle.tagger)
+    remember_lines(build_pairs(read_history(headlines).history, Settings().remainder_ratio), bundle)
     ordinary = extended_lexicon(Lexicon(), recipe.written("*") + recipe.judged("*")).ordinary
     imitated = [f for part in ("tight_*", "more_*", "felt_*") for f in recipe.written(part)]
     imitated += recipe.judged("round_*")

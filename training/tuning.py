@@ -48,7 +48,10 @@ def tune_generator(workshop: Workshop, pairs: Pairs, ranker: Ranker) -> Metrics:
     extended_lexicon(starter.lexicon, real).save(folder)
     del starter
     start: Start
-    written, judged = corpus.written("tight_*") + corpus.written("felt_*"), corpus.judged("round_*")
+    written, judged = (
+        [f for part in ("tight_*", "felt_*", "more_briefs") for f in corpus.written(part)],
+        corpus.judged("round_*"),
+    )
     if settings.base_model and changes_base(workshop):
         # The starter's adapter fits only its own base, so another learns the whole corpus.
         start, rate = Pretrained.named(settings.base_model), 1e-3

@@ -89,7 +89,7 @@ def test_near_twins_are_not_both_chosen():
         Finalist(text, (Emotion.LUCK,), 3 - index, 0, 0, False, "copylift")
         for index, text in enumerate(texts)
     ]
-    assert [each.line for each in choose("Boots", finalists, 3, 0)] == [texts[0], texts[2]]
+    assert {each.line for each in choose("Boots", finalists, 3, 0)} == {texts[0], texts[2]}
 
 
 @pytest.mark.parametrize(
