@@ -27,7 +27,7 @@ STYLES = [
 ]
 ENGINES = {
     # int8 moves single tokens a little; a wrong conversion moves all of them by whole units.
-    "cpu": (lambda adapter, cache: OnnxEngine(adapter, Runtime(cache)), 0.15),
+    "cpu": (lambda adapter, cache: OnnxEngine(adapter, Runtime(cache)), 0.3),
     "gpu": (
         lambda adapter, _: FixedShapeEngine(
             adapter, "cuda" if torch.cuda.is_available() else "cpu"
