@@ -154,7 +154,7 @@ def test_two_schedulers_and_two_workers_train_once_and_all_serve_the_result(
 def test_one_process_does_jobs_and_training_and_resumes_both(local, processes, simulated_history):
     client, server = local.client, processes.serve(local.port)
     save_history(local.engine, "default", [simulated_history(3, 0.4)])
-    subjects = ["", *(f"Save {number}% on boots" for number in range(400))]
+    subjects = ["", *(f"Save {number}% on boots" for number in range(1000))]
     job = client.post("/v1/jobs", json={"subjects": subjects}).json()["id"]
     run = client.post("/v1/runs", json={}).json()["id"]
     until(lambda: client.get(f"/v1/runs/{run}").json()["status"] == "running")
