@@ -127,12 +127,12 @@ class Search:
             for each, odds in zip(proposals, carried, strict=True)
         }
         steered = self._request.emotions or self._request.allowed_emotions
+        felt = bool(steered) or all(each.style.shape is Shape.FELT for each in proposals)
         for proposal in sorted(clarity, key=clarity.__getitem__, reverse=True):
             body, line = self._finish(proposal)
             if line in self._seen or wording(line) in self._passed:
                 continue
             self._seen.add(line)
-            felt = bool(steered) or all(each.style.shape is Shape.FELT for each in proposals)
             if faults := certain_faults(self._rewrite(line), self._request):
                 self._reject(line, "exact", *faults)
             elif flaws := [

@@ -36,16 +36,13 @@ class Assessment:
     def trial(self) -> Trial:
         return Trial.of(self.models, sample_drafts(self._held_out, TRIAL_DRAFTS))
 
-    def over_chance(self) -> Estimate | None:
-        return advantage(self.scores, np.zeros_like(self.scores), self.unseen)
-
     def over(self, other: "Assessment") -> Estimate | None:
         return advantage(self.scores, other.scores, unseen_by(other.models.bundle, self.unseen))
 
     def ranking(self) -> Metrics:
         return {
             "ranker": report(self.scores, self.unseen),
-            "gain_over_chance": self.over_chance(),
+            "gain_over_chance": advantage(self.scores, np.zeros_like(self.scores), self.unseen),
             "calibration": calibration(self.scores, self.unseen),
         }
 

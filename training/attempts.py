@@ -73,7 +73,10 @@ def learn_from_tests(workshop: Workshop, material: Material) -> Attempt | None:
     }
     insights: Metrics = {"emotions": emotion_effects(pairs, new.models.tagger)}
     shortfall = promotion.chance_shortfall(
-        new.unseen.campaigns, pairs.campaigns, new.over_chance(), certainty(new.scores, new.unseen)
+        new.unseen.campaigns,
+        pairs.campaigns,
+        metrics["gain_over_chance"],
+        certainty(new.scores, new.unseen),
     )
     if shortfall is None:
         workshop.amend(validated=True, lift=fit_lift(new.scores, new.unseen))

@@ -43,20 +43,21 @@ def analyse_field(history: History, learning: Learning, remainder_ratio: float) 
     source = np.array([variant.source or "" for variant in variants], dtype=object)
     rate = 10_000 * worth.amount / worth.recipients
     net = 10_000 * worth.campaign_rate() * worth.observed()
+    noise = _noise(worth)
 
     def over_person(name: str, values: Floats) -> Estimate | None:
         own, theirs = (_mean_by_campaign(worth, values, source == n) for n in (name, PERSON))
         both = np.flatnonzero(~np.isnan(own - theirs))
         gain = None if name == PERSON else ratio(both, (own - theirs)[both])
         # A few tests may agree by chance more closely than their own noise allows.
-        doubt = np.add(*(_variance_of_mean(worth, source == n) for n in (name, PERSON)))
+        doubt = np.add(*(_variance_of_mean(worth, noise, source == n) for n in (name, PERSON)))
         return gain and gain.widened_to(float(np.sqrt(doubt[both].sum())) / len(both))
 
     sources = []
     for name, lines in Counter(filter(None, source)).most_common(_MOST_SOURCES):
         own = source == name
         mean, campaigns = ratio(worth.campaign[own], rate[own]), len(np.unique(worth.campaign[own]))
-        mean = mean and mean.widened_to(float(np.sqrt(_noise(worth)[own].sum())) / lines)
+        mean = mean and mean.widened_to(float(np.sqrt(noise[own].sum())) / lines)
         quantiles = zip(_QUANTILES.round(1), np.quantile(rate[own], _QUANTILES), strict=True)
         sources.append(
             SourceResult(
@@ -74,7 +75,7 @@ def analyse_field(history: History, learning: Learning, remainder_ratio: float) 
     unit = f"{worth.goal}, net of costs," if worth.has_costs else worth.goal
     verdict = " ".join([_verdict(gain, unit), *[OPENS_CAVEAT] * (worth.goal is Goal.OPENS)])
     control = np.array([bool(variant.control) for variant in variants], dtype=bool)
-    bands = _by_control(worth, control, (source == COPYLIFT) & ~control) if gain else []
+    bands = _by_control(worth, rate, control, (source == COPYLIFT) & ~control) if gain else []
     return FieldAnalysis(unit=worth.goal, verdict=verdict, sources=sources, by_control=bands)
 
 
@@ -91,13 +92,13 @@ def _noise(worth: Worth) -> Floats:
     return (10_000 * worth.campaign_rate()) ** 2 / precision
 
 
-def _variance_of_mean(worth: Worth, chosen: NDArray[np.bool_]) -> Floats:
+def _variance_of_mean(worth: Worth, noise: Floats, chosen: NDArray[np.bool_]) -> Floats:
     arms = np.maximum(np.bincount(worth.campaign, chosen), 1)
-    return _mean_by_campaign(worth, _noise(worth), chosen) / arms
+    return _mean_by_campaign(worth, noise, chosen) / arms
 
 
 def _by_control(
-    worth: Worth, control: NDArray[np.bool_], ours: NDArray[np.bool_]
+    worth: Worth, rate: Floats, control: NDArray[np.bool_], ours: NDArray[np.bool_]
 ) -> list[tuple[float, Estimate]]:
     """One random half of the control places a test and the other measures the gain. With the
     whole control on both axes, its noise alone would show weak controls gaining most."""
@@ -105,7 +106,6 @@ def _by_control(
     share = np.random.default_rng(0).binomial(counts.round().astype(int), 0.5) / np.maximum(
         counts.round(), 1
     )
-    rate = 10_000 * worth.amount / worth.recipients
     placed, measured = (_mean_by_campaign(worth, 2 * s * rate, control) for s in (share, 1 - share))
     gains = _mean_by_campaign(worth, rate, ours) - measured
     tests = np.flatnonzero(~np.isnan(gains))
