@@ -8,6 +8,7 @@ import torch
 
 from safety_filter.classifier import CLASSIFIER, as_pair
 from safety_filter.runtime.heads import Scorer, with_head
+from safety_filter.runtime.positions import skip_unused_positions
 from safety_filter.verdicts import Label, Rewrite
 from training.adapters import Start, base_of, encoder_adapter, save_adapter, trainable
 from training.loop import Fitted, Schedule, fit
@@ -28,6 +29,7 @@ def train_classifier(
     torch.manual_seed(schedule.seed)
     base = base_of(start)
     model = trainable(with_head(CLASSIFIER, base), start, encoder_adapter(_RANK))
+    skip_unused_positions(model)
     scorer = Scorer(CLASSIFIER, base, model)
     rows = [
         (as_pair(example.rewrite), [label in example.labels for label in Label])

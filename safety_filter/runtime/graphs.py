@@ -21,7 +21,7 @@ from safety_filter.runtime import Runtime
 log = logging.getLogger(__name__)
 
 # Raise it whenever an exported graph changes.
-_LAYOUT = 1
+_LAYOUT = 2
 # Nightly training adds 350 MB a night.
 _CACHE_BYTES = 4 << 30
 _IN_USE_SECONDS = 600

@@ -15,6 +15,7 @@ from data.base_models import Pretrained
 from safety_filter.runtime.adapters import load_adapter, load_base
 from safety_filter.runtime.encoders import GRAPH, TOKENIZER, Batch, EncoderKind, Text, padded
 from safety_filter.runtime.export import export, in_int8
+from safety_filter.runtime.positions import skip_unused_positions
 
 
 def with_head(kind: EncoderKind, base: Pretrained) -> Any:
@@ -74,6 +75,7 @@ def in_torch(
 def to_onnx(kind: EncoderKind, base: Pretrained, adapter: Path | None, folder: Path) -> None:
     scorer = _merged(kind, base, adapter)
     scorer.model.set_attn_implementation("eager")
+    skip_unused_positions(scorer)
     scorer.tokenizer.save(str(folder / TOKENIZER), pretty=False)
     # Rows of unequal length, or the trace would leave the mask out.
     example = padded(scorer.tokenizer.encode_batch([("A short", "one"), ("A longer", "one too")]))

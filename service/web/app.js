@@ -17,18 +17,20 @@ async function show() {
   const titled = (text) => text[0].toUpperCase() + text.slice(1);
   const turn = ++latest;
   toast("");
-  document.title = `${titled(name)} · copylift`;
   fill(nav, Object.keys(VIEWS).map((each) =>
     h("a", { href: `#${each}`, "aria-current": each === name && "page" }, titled(each))));
+  let view;
   try {
-    const view = await VIEWS[name](...rest.map(decodeURIComponent));
-    if (turn !== latest) return;
-    fill(main, h(".stack", {}, view));
-    (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+    view = await VIEWS[name](...rest.map(decodeURIComponent));
   } catch (error) {
     if (error.status === 401) return signIn(new Error("Your key no longer works."));
-    if (turn === latest) fill(main, h(".stack", {}, failure(error), h(".row", {}, button("Try again", show))));
+    view = [failure(error), h(".row", {}, button("Try again", show))];
   }
+  if (turn !== latest) return;
+  // Only now, since the last view stays up while this one loads.
+  document.title = `${titled(name)} · copylift`;
+  fill(main, h(".stack", {}, view));
+  (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
 }
 
 function signIn(error) {
