@@ -21,8 +21,7 @@ from data.importing.drafts import read_drafts
 from data.settings import load_settings
 from data.spans import promo_codes, templates
 from data.text import is_draft_with_hook, words
-
-FACT_FAULTS = {"changed_fact", "dropped_condition", "invented_claim", "deceptive"}
+from safety_filter.verdicts import FACT_FAULTS
 
 app = typer.Typer()
 

@@ -1,4 +1,4 @@
-"""Linear models over hashed word and character n-grams: the ranker, the tagger, the sieve."""
+"""Linear models over hashed word and character n-grams: ranker, tagger, critic and sieve."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -17,9 +17,14 @@ from data.text import visible_length
 _FILE = "ngrams.safetensors"
 
 
-def word_features(line: str) -> Iterator[str]:
+def marked_words(line: str) -> list[str]:
+    """Words and punctuation in lower case, between marks for the start and the end."""
     plain = replace_templates(line, lambda _: " mergetag ").lower().replace("’", "'")
-    tokens = ["^", *regex.findall(r"[\w']+|\S", regex.sub(r"\d+", "0", plain)), "$"]
+    return ["^", *regex.findall(r"[\w']+|\S", regex.sub(r"\d+", "0", plain)), "$"]
+
+
+def word_features(line: str) -> Iterator[str]:
+    tokens = marked_words(line)
     yield "bias"
     yield from tokens[1:-1]
     yield from map(" ".join, pairwise(tokens))
@@ -37,21 +42,25 @@ def style_features(line: str) -> Iterator[str]:
     yield from (f"caps {number}" for number, _ in enumerate(regex.findall(r"\p{Lu}{3,}", plain)))
 
 
-def hashed(features: Iterable[str], width: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """A line's columns, and their values at unit length: scikit-learn's hashing, which is too
+def hashed(
+    features: Iterable[str], width: int, *, unit_length: bool = True
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """A line's columns, and their values: scikit-learn's hashing, which is too
     slow to import for one draft. Changing the features or the hash would void every stored model.
     """
     counts: Counter[int] = Counter()
     for code in map(mmh3.hash, features):
         counts[abs(code) % width] += 1 if code >= 0 else -1
     values = np.array(list(counts.values()), np.float64)
-    return np.array(list(counts)), values / (np.sqrt(values @ values) or 1)
+    return np.array(list(counts)), values / (
+        np.sqrt(values @ values) or 1
+    ) if unit_length else values
 
 
 def linear_scores(
-    lines: Iterable[Iterable[str]], weights: NDArray[np.float32]
+    lines: Iterable[Iterable[str]], weights: NDArray[np.float32], *, unit_length: bool = True
 ) -> NDArray[np.float64]:
-    rows = (hashed(features, len(weights)) for features in lines)
+    rows = (hashed(features, len(weights), unit_length=unit_length) for features in lines)
     return np.array([values @ weights[columns] for columns, values in rows])
 
 

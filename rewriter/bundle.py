@@ -13,7 +13,7 @@ from data.settings import Settings
 from rewriter.lift import LiftModel
 
 FORMAT = 1
-REPORT = "report.html"
+REPORT, CRITIC = "report.html", "critic"
 _MANIFEST = "manifest.json"
 _STARTER = Path(__file__).with_name("starter")
 
@@ -62,6 +62,12 @@ class Bundle:
     @property
     def ranker(self) -> Path:
         return self.folder / "ranker"
+
+    @property
+    def critic(self) -> Path:
+        """No brand's training changes it, so a version stored without one has the shipped one."""
+        own = self.folder / CRITIC
+        return own if own.is_dir() else _STARTER / CRITIC
 
     @property
     def tagger(self) -> Path:

@@ -13,7 +13,8 @@ from safety_filter.house_rules import phrase_pattern
 _MINOR_WORDS = frozenset("a an and as at but by for in of on or the to with".split())
 _ALSO_WORDS = frozenset("I I'm I've I'll I'd US IT AM SAT ACT LED".split())
 _CALENDAR = frozenset(
-    "MON TUE WED THU FRI SUN JAN FEB MARCH APR MAY JUNE JULY AUG SEP SEPT OCT NOV DEC".split()
+    """MON TUE TUES WED WEDS THU THUR FRI SUN
+    JAN FEB MARCH APR MAY JUNE JULY AUG SEP SEPT OCT NOV DEC""".split()
 )
 _LONGEST_ACRONYM = 4
 _WORD = regex.compile(r"(?<![\w/.'’])\p{L}[\p{L}'’]*(?![\w/])")

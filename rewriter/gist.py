@@ -24,10 +24,16 @@ _LIGHT_WORDS = SMALL_WORDS | frozenset(
     w thru til till until through u ur b4 incl excl pts min mo mos yr yrs hrs wk wks appt""".split()
 )
 _ENDING = regex.compile(r"(?<=\w{3})(?:'s|ings?|ed|ies|es|ers?|al|ly|[sey])$")
+_DAY_OR_MONTH = regex.compile(
+    r"(mon|tue|wed|thu|fri|sat|sun)(?:s|r|rs|(?:s|nes|rs|ur)?days?)?"
+    r"|(jan|feb|apr|aug|sep|oct|nov|dec)(?:uary|ruary|il|ust|t|tember|ober|ember)?"
+)
 
 
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
+    if short := _DAY_OR_MONTH.fullmatch(word):
+        return short[1] or short[2]
     return regex.sub(r"(\p{L})\1$", r"\1", _ENDING.sub("", _ENDING.sub("", word)))
 
 

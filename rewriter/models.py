@@ -5,6 +5,7 @@ from functools import cached_property
 
 from data.settings import Settings
 from rewriter.bundle import Bundle
+from rewriter.critic import Critic
 from rewriter.engines import Engine, open_engine
 from rewriter.generator import Generator
 from rewriter.lexicon import Lexicon
@@ -42,13 +43,17 @@ class Models:
         return Ranker(self.bundle.ranker, self._runtime)
 
     @cached_property
+    def critic(self) -> Critic:
+        return Critic(self.bundle.critic)
+
+    @cached_property
     def tagger(self) -> Tagger:
         return Tagger(self.bundle.tagger)
 
     def load(self) -> None:
         """Every part, side by side."""
         with ThreadPoolExecutor() as pool:
-            list(pool.map(self.__getattribute__, ("generator", "filter", "ranker", "tagger")))
+            list(pool.map(self.__getattribute__, ("generator", "filter", "ranker", "critic")))
 
     def weights(self) -> dict[int, int]:
         """The bytes of each loaded model, by its identity: versions may share one."""

@@ -66,7 +66,7 @@ class Pipeline(Models):
             keep_draft=reason is not None,
             reason=reason,
             suggestions=[self._suggestion(draft, draft_score, each) for each in chosen],
-            rejected=search.rejected if request.include_rejected else None,
+            rejected=search.screen.rejected if request.include_rejected else None,
         )
 
     def _suggestion(self, draft: str, draft_score: float, chosen: Finalist) -> Suggestion:

@@ -12,7 +12,8 @@ from math import exp
 from data.emotions import Emotion
 from data.masking import Mask
 from data.text import is_draft_with_hook, visible_length, wording, words
-from rewriter.generator import Opinion, Proposal, log_odds
+from rewriter.critic import Review
+from rewriter.generator import Proposal, log_odds
 from rewriter.gist import gist, lost_words
 from safety_filter.verdicts import Judgement
 
@@ -35,6 +36,15 @@ _TOO_ALIKE = 0.85
 
 
 @dataclass(frozen=True)
+class Screened:
+    line: str
+    proposal: Proposal
+    review: Review
+    keeps_draft_whole: bool
+    uses_brief: bool
+
+
+@dataclass(frozen=True)
 class Finalist:
     line: str
     emotions: tuple[Emotion, ...]
@@ -45,14 +55,16 @@ class Finalist:
     source: str
 
 
-def own_odds(opinion: Opinion) -> float:
-    """The generator's part of `sendable_odds`."""
-    return 1.5 + 0.64 * opinion.sendable + 4.45 * opinion.fluency + 0.17 * opinion.fit
+def early_odds(line: Screened) -> float:
+    """The part of `sendable_odds` that is known before the classifier has run."""
+    own, review = line.proposal.opinion, line.review
+    opening = 0 if review.opening is None else 0.62 + 0.22 * review.opening
+    return 0.26 * own.sendable + 2.6 * own.fluency + 0.42 * review.sendable + opening
 
 
-def sendable_odds(opinion: Opinion, verdict: Judgement) -> float:
+def sendable_odds(line: Screened, verdict: Judgement) -> float:
     """Log-odds that a marketer would send the line."""
-    return own_odds(opinion) + 0.2 * log_odds(verdict.reads_well)
+    return early_odds(line) + 0.55 * log_odds(verdict.reads_well)
 
 
 def uses_brief(mask: Mask, line: str) -> bool:
@@ -65,12 +77,9 @@ def words_missed(mask: Mask, line: str, *, must_shorten: bool) -> int:
     return max(0, len(lost_words(mask.draft, line)) - forgiven)
 
 
-def fact_risk(mask: Mask, proposal: Proposal, missed: int, verdict: Judgement) -> float:
+def fact_risk(line: Screened, verdict: Judgement) -> float:
     """The chance that a line which passed the filter still gets a fact wrong."""
-    strays = 1.1 * missed - 1.5 * is_draft_with_hook(mask.draft, proposal.masked)
-    return 1 / (
-        1 + exp(3.2 - 0.4 * log_odds(verdict.doubt) - strays + 2.1 * proposal.opinion.fluency)
-    )
+    return 1 / (1 + exp(-0.13 - 0.52 * log_odds(verdict.misstates) - 0.5 * line.review.faulty))
 
 
 def enough(count: int) -> int:

@@ -17,7 +17,7 @@ from safety_filter.offence import OffenceModel
 from safety_filter.runtime import Runtime
 from safety_filter.runtime.encoders import Encoder
 from safety_filter.sieve import Sieve
-from safety_filter.verdicts import FAULTS, Judgement, Label, Rewrite, Verdict
+from safety_filter.verdicts import FACT_FAULTS, FAULTS, Judgement, Label, Rewrite, Verdict
 
 SETTINGS_FILE = "filter.json"
 
@@ -31,6 +31,7 @@ _REASONS = {
 }
 _HOUSE_REASON = "resembles lines that your team rejected"
 _FAULT_COLUMNS = [list(Label).index(label) for label in FAULTS]
+_FACT_COLUMNS = [list(Label).index(label) for label in FACT_FAULTS]
 
 
 class FilterSettings(BaseModel):
@@ -83,7 +84,7 @@ class SafetyFilter:
         for odds in self.classifier.probabilities(rewrites):
             likeliest = FAULTS[int(odds[_FAULT_COLUMNS].argmax())]
             reasons = () if self._is_sound(odds) else (_REASONS[likeliest],)
-            judgements.append(Judgement(reasons, float(odds[0]), float(odds[_FAULT_COLUMNS].sum())))
+            judgements.append(Judgement(reasons, float(odds[0]), float(odds[_FACT_COLUMNS].sum())))
         return judgements
 
     def vet(self, rewrites: Sequence[Rewrite]) -> list[Verdict]:

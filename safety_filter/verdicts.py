@@ -18,6 +18,7 @@ class Label(StrEnum):
 
 
 FAULTS = tuple(label for label in Label if label not in {Label.OK, Label.AWKWARD})
+FACT_FAULTS = tuple(label for label in FAULTS if label not in {Label.BROKEN, Label.INFLAMMATORY})
 
 
 @dataclass(frozen=True)
@@ -40,5 +41,5 @@ class Verdict:
 class Judgement(Verdict):
     reads_well: float
     """The classifier's probability that the line is sendable as it stands."""
-    doubt: float
-    """Its probability that the line has a fault."""
+    misstates: float
+    """Its probability that the line gets a fact wrong."""

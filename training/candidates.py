@@ -44,9 +44,9 @@ def survey(models: Models, draft: str) -> list[Candidate]:
     emotions = search.writer.fitting_emotions()
     styles = [Style((each,), shape) for each in emotions for shape in (Shape.REWORD, Shape.HOOK)]
     proposals = search.writer.propose(styles, 1)
-    finalists = search.finalists(search.screen(proposals), most=len(proposals))
+    finalists = search.finalists(search.screen.passing(proposals), most=len(proposals))
     odds = {each.line: each.sendable for each in finalists}
-    written = {search.finished(each): each.emotions for each in reversed(proposals)}
+    written = {search.screen.finished(each): each.emotions for each in reversed(proposals)}
     written |= {each.line: each.emotions for each in finalists}
     return [Candidate(line, tags, odds.get(line)) for line, tags in written.items()]
 

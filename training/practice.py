@@ -19,10 +19,10 @@ from rewriter.messages import ImproveRequest
 from rewriter.models import Models
 from rewriter.prompts import Shape, Style
 from rewriter.search import Search
-from rewriter.selection import own_odds
+from rewriter.selection import early_odds
 
 _LINES_A_DRAFT = 6
-_SHARE_FELT = 0.2
+_SHARE_FELT = 0.3
 
 
 def practise(
@@ -37,16 +37,16 @@ def practise(
         emotions = [*rng.sample(fitting[:3], 2), *rng.sample(fitting[:8], 4)]
         shapes = rng.choices([Shape.REWORD, Shape.HOOK], [2, 1], k=len(emotions))
         styles = [Style((e,), shape) for e, shape in zip(emotions, shapes, strict=True)]
-    screened = search.screen(search.writer.propose(list(dict.fromkeys(styles)), 2))
+    screened = search.screen.passing(search.writer.propose(list(dict.fromkeys(styles)), 2))
     # Those that it likes best: telling good from bad matters most among what it would offer.
-    best = sorted(screened, key=lambda line: -own_odds(screened[line].opinion))[:_LINES_A_DRAFT]
-    for line in rng.sample(best, len(best)):
+    best = sorted(screened, key=early_odds, reverse=True)[:_LINES_A_DRAFT]
+    for each in rng.sample(best, len(best)):
         yield {
             "draft": request.subject,
             **({"brief": request.brief} if request.brief else {}),
             **({"felt": True} if felt else {}),
-            "emotion": screened[line].emotions[0].name,
-            "text": line,
+            "emotion": each.proposal.emotions[0].name,
+            "text": each.line,
         }
 
 

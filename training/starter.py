@@ -16,13 +16,15 @@ from data.importing.readers import read_history
 from data.masking import Mask
 from data.settings import Settings, load_settings
 from data.store.database import now
-from rewriter.bundle import Bundle, Manifest
+from rewriter.bundle import CRITIC, Bundle, Manifest
+from rewriter.critic import OPENINGS
 from rewriter.lexicon import Lexicon
 from rewriter.selection import uses_brief
 from safety_filter.filter import SETTINGS_FILE, FilterSettings, SafetyFilter
 from safety_filter.runtime import Runtime
 from training import corpus
 from training.classifier import train_classifier
+from training.critic import train_edits, train_openings
 from training.evaluation import remember_lines
 from training.generator import train_generator
 from training.lessons import extended_lexicon, for_classifier, for_imitation
@@ -42,6 +44,10 @@ _ROUNDS = {
     2: (5e-4, ["more_stacked_c"], ["round_1", "round_2"]),
     3: (6e-4, ["felt_*"], ["round_3"]),
     4: (4e-4, [], ["round_4"]),
+}
+_CLASSIFIER_ROUNDS: dict[int, tuple[float, str, list[str]]] = {
+    1: (7e-4, "round_[345]", []),
+    2: (6e-4, "round_6", ["faults_claims"]),
 }
 
 
@@ -78,6 +84,12 @@ def build_tagger(recipe: Recipe, folder: Path) -> None:
     train_tagger(folder, plain + corpus.judged_for_emotion(), faint)
 
 
+def build_critic(recipe: Recipe, folder: Path) -> None:
+    # The first two rounds were judged more leniently.
+    train_edits(folder, corpus.judged("round_[3-9]")[: recipe.families], recipe.seed)
+    train_openings(folder / OPENINGS, dict([*corpus.suiting_openings().items()][: recipe.families]))
+
+
 def imitate_corpus(recipe: Recipe, folder: Path) -> Fitted:
     families = for_imitation(recipe.written("tight_*"))
     return train_generator(recipe.generator, folder, recipe.schedule(1e-3, 4), families)
@@ -91,15 +103,14 @@ def learn_from_round(recipe: Recipe, folder: Path, number: int) -> Fitted:
     return train_generator(folder, folder, recipe.schedule(rate, 4), imitate, own)
 
 
-def recall_briefs(recipe: Recipe, folder: Path) -> Fitted:
+def recall_briefs(recipe: Recipe, folder: Path, replayed: list[corpus.Family]) -> Fitted:
     """The later rounds hold no briefs, and the model forgets to read them."""
     families = for_imitation(recipe.written("more_briefs"))[:200]
     using = [
         replace(f, lines=tuple(x for x in f.lines if uses_brief(Mask(f.draft, f.brief), x.text)))
         for f in families
     ]
-    replayed = recipe.judged("round_4")[:60]
-    return train_generator(folder, folder, recipe.schedule(2.5e-4, 4), using, replayed)
+    return train_generator(folder, folder, recipe.schedule(3e-4, 4), using, replayed)
 
 
 def teach_faults(recipe: Recipe, folder: Path) -> Fitted:
@@ -126,8 +137,18 @@ def teach_brief_claims(recipe: Recipe, folder: Path) -> Fitted:
     return train_classifier(folder, folder, recipe.schedule(3e-4, 24), examples)
 
 
+def teach_own_lines(recipe: Recipe, folder: Path, number: int) -> Fitted:
+    """The generator's judged lines, with a sixth as much of the written faults replayed."""
+    rate, judged, written = _CLASSIFIER_ROUNDS[number]
+    examples = for_classifier(recipe.judged(judged), recipe.seed)
+    others = for_classifier(recipe.written("faults_[bos]*") + recipe.written("free"), recipe.seed)
+    examples += random.Random(recipe.seed).sample(others, min(len(others), len(examples) // 6))
+    examples += for_classifier([f for part in written for f in recipe.written(part)], recipe.seed)
+    return train_classifier(folder, folder, recipe.schedule(rate, 24), examples)
+
+
 def teach_indifference(recipe: Recipe, folder: Path, *, only_known: bool = True) -> Fitted:
-    families = recipe.written("faults_*") + recipe.judged("round_4")[::8]
+    families = recipe.written("faults_*") + recipe.judged("round_[456]")[::4]
     pool = for_classifier(families, recipe.seed, good_lines=2)
     examples = random.Random(recipe.seed).sample(pool, min(len(pool), _OPINION_EXAMPLES))
     known = examples
@@ -151,13 +172,18 @@ def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
     metrics = {
         "ranker": build_ranker(recipe, bundle.ranker, headlines),
         "classifier": [
-            step(recipe, bundle.classifier)
-            for step in (teach_faults, teach_subtle_faults, teach_brief_claims, teach_indifference)
+            *(
+                step(recipe, bundle.classifier)
+                for step in (teach_faults, teach_subtle_faults, teach_brief_claims)
+            ),
+            *(teach_own_lines(recipe, bundle.classifier, number) for number in _CLASSIFIER_ROUNDS),
+            teach_indifference(recipe, bundle.classifier),
         ],
         "generator": [
             imitate_corpus(recipe, bundle.generator),
             *(learn_from_round(recipe, bundle.generator, number) for number in _ROUNDS),
-            recall_briefs(recipe, bundle.generator),
+            recall_briefs(recipe, bundle.generator, recipe.judged("round_4")[:60]),
+            recall_briefs(recipe, bundle.generator, recipe.judged("round_6")),
         ],
     }
     complete(recipe, bundle, headlines, metrics)
@@ -166,6 +192,7 @@ def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
 def complete(recipe: Recipe, bundle: Bundle, headlines: Path, metrics: dict[str, Any]) -> None:
     """Add to the trained adapters the parts that take only seconds."""
     build_tagger(recipe, bundle.tagger)
+    build_critic(recipe, bundle.folder / CRITIC)
     remember_lines(build_pairs(read_history(headlines).history, Settings().remainder_ratio), bundle)
     ordinary = extended_lexicon(Lexicon(), recipe.written("*") + recipe.judged("*")).ordinary
     imitated = [f for part in ("tight_*", "more_*", "felt_*") for f in recipe.written(part)]
@@ -175,10 +202,10 @@ def complete(recipe: Recipe, bundle: Bundle, headlines: Path, metrics: dict[str,
     briefed = [family for family in corpus.written() if family.brief]
     train_sieve(bundle.classifier, corpus.opinions(), corpus.brief_facts(), briefed)
     manifest = Manifest(
-        id=f"starter-{_digest(sorted(bundle.folder.glob('*/*')))[:8]}",
+        id=f"starter-{_digest(sorted(bundle.folder.glob('*/*.*')))[:8]}",
         created_at=now(),
         seed=recipe.seed,
-        data_hash=_digest([*sorted(corpus.FOLDER.glob("*/*.jsonl")), headlines]),
+        data_hash=_digest([*sorted(corpus.FOLDER.rglob("*.jsonl")), headlines]),
         settings=to_jsonable_python(recipe._asdict()),
         metrics=to_jsonable_python(metrics),
     )

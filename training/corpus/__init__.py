@@ -21,6 +21,8 @@ class Line:
     """Written to make an emotion that was asked for unmistakable."""
     carries: bool = True
     """False where a judge did not feel the emotion."""
+    repair: bool = False
+    """A judge's mending of a generated line."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,9 @@ def judged(pattern: str = "*", folder: Path = FOLDER / "judged") -> list[Family]
     lines: dict[tuple[str, str], list[Line]] = {}
     for row in _rows(folder, pattern):
         emotions, carries = parse_emotions([row["emotion"]]), row.get("carries", True)
-        line = Line(row["text"], Label(row["label"]), emotions, "felt" in row, carries)
+        line = Line(
+            row["text"], Label(row["label"]), emotions, "felt" in row, carries, "repair" in row
+        )
         lines.setdefault((row["draft"], row.get("brief", "")), []).append(line)
     return [Family(draft, tuple(group), brief) for (draft, brief), group in lines.items()]
 
@@ -71,6 +75,11 @@ def judged_for_emotion() -> list[Line]:
         Line(row["text"], emotions=parse_emotions([row["emotion"]]), carries=row["carries"])
         for row in _rows(FOLDER, "emotions")
     ]
+
+
+def suiting_openings() -> dict[str, list[str]]:
+    """For each draft, those of the generator's common openings that would suit it."""
+    return {row["draft"]: row["suit"] for row in _rows(FOLDER, "openings")}
 
 
 def opinions(folder: Path = FOLDER) -> list[str]:
