@@ -23,7 +23,9 @@ from training.hindsight import hindsight_rating
 _WINNERS, _LOSERS = 3, 1
 # Sendability counts beside taste, or the brand's generator would learn to write oddly.
 _WEIGHT_OF_SENDABLE = 0.8
-_LEAST_SENDABLE_WINNER = 1.0
+_LEAST_SENDABLE_WINNER = 0.5
+# Assumed: in log-odds of being sendable.
+_COST_OF_EXCLAIMING = 0.4
 _KEPT_SECONDS = 30 * 86400
 
 
@@ -74,12 +76,22 @@ def surveys(
             file.unlink(missing_ok=True)
 
 
+def _exclaimed(passed: Sequence[Candidate]) -> list[Candidate]:
+    """The starter seldom exclaims, so a brand whose readers like it would have nothing to pick."""
+    return [
+        Candidate(f"{each.line}!", each.emotions, (each.sendable or 0) - _COST_OF_EXCLAIMING)
+        for each in passed
+        if each.line[-1].isalnum() and "!" not in each.line
+    ]
+
+
 def preference(
     draft: str, candidates: Sequence[Candidate], ranker: Ranker, *, simulate_hindsight: bool
 ) -> Family | None:
     passed = [each for each in candidates if each.sendable is not None]
     if len(passed) < 2:
         return None
+    passed += _exclaimed(passed)
     scores = dict(zip(passed, ranker.scores([each.line for each in passed]), strict=True))
     passed.sort(key=lambda each: -scores[each] - _WEIGHT_OF_SENDABLE * (each.sendable or 0))
     sound = [each for each in passed if (each.sendable or 0) >= _LEAST_SENDABLE_WINNER]

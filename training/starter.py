@@ -147,6 +147,13 @@ def teach_own_lines(recipe: Recipe, folder: Path, number: int) -> Fitted:
     return train_classifier(folder, folder, recipe.schedule(rate, 24), examples)
 
 
+def teach_free_wording(recipe: Recipe, folder: Path) -> Fitted:
+    """After so many of the generator's timid lines, it distrusts a bold one that is true."""
+    replayed = recipe.judged("round_6")[::6] + recipe.written("faults_[bc]*")[::4]
+    examples = for_classifier(recipe.written("faults_free") + replayed, recipe.seed)
+    return train_classifier(folder, folder, recipe.schedule(5e-4, 24), examples)
+
+
 def teach_indifference(recipe: Recipe, folder: Path, *, only_known: bool = True) -> Fitted:
     families = recipe.written("faults_*") + recipe.judged("round_[456]")[::4]
     pool = for_classifier(families, recipe.seed, good_lines=2)
@@ -177,6 +184,7 @@ def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
                 for step in (teach_faults, teach_subtle_faults, teach_brief_claims)
             ),
             *(teach_own_lines(recipe, bundle.classifier, number) for number in _CLASSIFIER_ROUNDS),
+            teach_free_wording(recipe, bundle.classifier),
             teach_indifference(recipe, bundle.classifier),
         ],
         "generator": [
