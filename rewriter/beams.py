@@ -1,8 +1,9 @@
 """Beam search in many styles at once, on any engine."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from math import log
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,15 @@ class Written(NamedTuple):
     score: float = 0.0
     """The sum over the tokens that the search chose."""
     parent: int = ROOT
+    rivals: int = 0
+    """Lines with the same number compete for the same beams."""
+
+
+class Narrowing(NamedTuple):
+    """Up to a length of `tokens`, `keep` thins the lines at each step. Then each has one beam."""
+
+    tokens: int
+    keep: Callable[[list[Written]], list[Written]]
 
 
 def search(
@@ -40,9 +50,10 @@ def search(
     beams: int,
     most_tokens: int,
     least_last_of_prefix: float = 0.0,
+    narrowing: Narrowing | None = None,
 ) -> list[Written]:
     """Up to `beams` lines for each prefix. A prefix that holds a whole line is only scored."""
-    live = [Written(number) for number in range(len(prefixes))]
+    live = [Written(number, rivals=number) for number in range(len(prefixes))]
     room = [beams] * len(prefixes)
     floor = log(least_last_of_prefix) if least_last_of_prefix else -np.inf
     done: list[Written] = []
@@ -74,23 +85,30 @@ def search(
                 elif len(longer.tokens) < len(prefixes[line.prefix]) or chance >= floor:
                     going.append(longer)
             elif len(line.tokens) < most_tokens:
-                choices[line.prefix] += [
+                choices[line.rivals] += [
                     _longer(line, row, token, chance, line.score + chance)
                     for token, chance in zip(
                         likeliest[row][:beams], of_likeliest[row], strict=False
                     )
                     if token < marks.spellable
                 ]
-        for number, options in choices.items():
-            kept = list(_best(options, len(prefixes[number]), room[number], beams))
+        for number, options in filter(itemgetter(1), choices.items()):
+            kept = list(_best(options, len(prefixes[options[0].prefix]), room[number], beams))
             room[number] -= sum(line.tokens[-1] == marks.end for line in kept)
             going += kept
         live = going
+        if narrowing and live and (length := len(live[0].tokens)) <= narrowing.tokens:
+            live = narrowing.keep(live)
+            if length == narrowing.tokens:
+                live = [line._replace(rivals=number) for number, line in enumerate(live)]
+                room, beams = [1] * len(live), 1
     return sorted(done, key=lambda line: (line.prefix, -line.score))
 
 
 def _longer(line: Written, row: int, token: int, chance: float, score: float) -> Written:
-    return Written(line.prefix, (*line.tokens, token), (*line.odds, chance), score, row)
+    return Written(
+        line.prefix, (*line.tokens, token), (*line.odds, chance), score, row, line.rivals
+    )
 
 
 def _best(options: list[Written], opening: int, room: int, beams: int) -> Iterator[Written]:

@@ -1,9 +1,10 @@
 """T5 proposes rewrites of a draft, and says what it thinks of each."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import regex
@@ -19,6 +20,9 @@ from rewriter.prompts import EMOTION_TOKENS, END, SENDABLE, Prompter, Style
 
 _OPENING = regex.compile(r"[^:!?.]{3,28}[:!?] ")
 _MOST_OPENINGS = 8
+# Enough for "Don't miss" and "You're in".
+_TOKENS_OF_A_START = 4
+_WEIGHT_OF_STYLE = 2 / 3
 _SPARE_TOKENS = 16
 _SPARE_TOKENS_WITH_BRIEF = 30
 # Forced into a shape that it would hardly ever choose, the model writes badly.
@@ -27,8 +31,6 @@ _LEAST_SHAPE_CHANCE = 0.01
 
 @dataclass(frozen=True)
 class Opinion:
-    fit: float
-    """Log-probability of the line's first emotion, given the draft."""
     fluency: float
     """Mean log-probability of the line's tokens."""
     sendable: float
@@ -46,6 +48,21 @@ class Proposal:
     @property
     def emotions(self) -> tuple[Emotion, ...]:
         return self.style.emotions
+
+
+@dataclass(frozen=True)
+class Start:
+    """The first few words of a line."""
+
+    masked: str
+    style: Style
+    likelihood: float
+
+
+class Picker(NamedTuple):
+    begun: int
+    """How many starts to write."""
+    pick: Callable[[list[Start]], list[Start]]
 
 
 class Generator:
@@ -74,12 +91,16 @@ class Writer:
         ).of_asked
         return [list(EMOTION_TOKENS)[index] for index in np.argsort(-odds)]
 
-    def propose(self, styles: Sequence[Style], width: int) -> list[Proposal]:
+    def propose(
+        self, styles: Sequence[Style], width: int, picker: Picker | None = None
+    ) -> list[Proposal]:
+        """With a picker, the beams go on starts, and only those that it picks are finished."""
         spare = _SPARE_TOKENS_WITH_BRIEF if self._mask.brief else _SPARE_TOKENS
         most = len(self._prompter.source(self._mask.draft)) + spare
         prefixes = [self._prompter.ids(style.tokens) for style in styles]
+        narrowing = picker and self._narrowing(styles, picker)
         found = beams.search(
-            self._decoding, self._marks, prefixes, width, most, _LEAST_SHAPE_CHANCE
+            self._decoding, self._marks, prefixes, width, most, _LEAST_SHAPE_CHANCE, narrowing
         )
         return [self._proposal(styles[line.prefix], line) for line in found]
 
@@ -103,10 +124,38 @@ class Writer:
         )
         return [self._proposal(styles[line.prefix], line) for line in found]
 
+    def _narrowing(self, styles: Sequence[Style], picker: Picker) -> beams.Narrowing:
+        styled = [len(style.tokens) for style in styles]
+        length = max(styled) + _TOKENS_OF_A_START
+
+        def likelihood(line: beams.Written) -> float:
+            return line.score + _WEIGHT_OF_STYLE * sum(line.odds[: styled[line.prefix]])
+
+        def start(line: beams.Written) -> Start:
+            ids = [each for each in line.tokens[styled[line.prefix] :] if each != self._marks.end]
+            return Start(self._text(ids), styles[line.prefix], likelihood(line))
+
+        def keep(lines: list[beams.Written]) -> list[beams.Written]:
+            if len(lines[0].tokens) <= max(styled):
+                return lines
+            # Two emotions that begin alike would mostly end alike. The shape's token is included.
+            distinct: dict[tuple[int, ...], beams.Written] = {}
+            for line in sorted(lines, key=likelihood, reverse=True):
+                distinct.setdefault(line.tokens[styled[line.prefix] - 1 :], line)
+            if len(lines[0].tokens) < length:
+                return list(distinct.values())[: picker.begun]
+            starts = {start(line): line for line in distinct.values()}
+            return [starts[each] for each in picker.pick(list(starts))]
+
+        return beams.Narrowing(length, keep)
+
+    def _text(self, ids: Sequence[int]) -> str:
+        return self._prompter.text(self._prompter.tokens(list(ids)))
+
     def _proposal(self, style: Style, line: beams.Written) -> Proposal:
         *odds, verdict = line.odds[len(style.tokens) :]
-        text = self._prompter.text(self._prompter.tokens(list(line.tokens[len(style.tokens) : -2])))
-        opinion = Opinion(line.odds[0], sum(odds) / len(odds), log_odds(math.exp(verdict)))
+        text = self._text(line.tokens[len(style.tokens) : -2])
+        opinion = Opinion(sum(odds) / len(odds), log_odds(math.exp(verdict)))
         return Proposal(text, style, opinion, sum(line.odds[:-1]))
 
 

@@ -7,7 +7,7 @@ from math import inf
 from data.briefs import excerpt
 from data.masking import Mask
 from data.spans import split_greeting
-from data.text import is_draft_with_hook, visible_length, wording
+from data.text import visible_length, wording
 from rewriter import selection
 from rewriter.critic import Review, Reviewer
 from rewriter.finishing import after_greeting, finish, unshouted
@@ -24,7 +24,7 @@ from safety_filter.verdicts import Rewrite
 UNSURE_OF_FACTS = "may not keep all that the draft says"
 # Of the lines that miss more words than this, over a third get a fact wrong.
 _MOST_WORDS_MISSED = 2
-_LEAST_FELT = 1.0
+LEAST_FELT = 0.8
 
 
 class Screen:
@@ -38,6 +38,7 @@ class Screen:
             unshouted(self._body, request, models.lexicon), excerpt(self._brief, self.draft)
         )
         self.must_shorten = visible_length(self.draft) > (request.max_length or inf)
+        self.steered = bool(request.emotions or request.allowed_emotions)
         self._seen: set[str] = set()
         self.wordings_passed: set[str] = set()
         self.rejected: list[CheckResult] = []
@@ -68,7 +69,6 @@ class Screen:
                     line,
                     proposal,
                     reviews[proposal],
-                    is_draft_with_hook(self.mask.draft, proposal.masked),
                     selection.uses_brief(self.mask, proposal.masked),
                 )
             )
@@ -88,15 +88,14 @@ class Screen:
         self, body: str, line: str, proposal: Proposal, review: Review
     ) -> tuple[str, ...] | None:
         """Its kind, then its reasons."""
-        steered = bool(self._request.emotions or self._request.allowed_emotions)
-        felt = steered or proposal.style.shape is Shape.FELT
+        felt = self.steered or proposal.style.shape is Shape.FELT
         if faults := certain_faults(self.rewrite(line), self._request):
             return "exact", *faults
         if flaws := [*blemishes(self._body, body, self.mask, self._models.lexicon, felt=felt)]:
             return "blemish", *flaws
         if self.missed(proposal) > _MOST_WORDS_MISSED:
             return "fact_risk", UNSURE_OF_FACTS
-        if steered and review.felt < _LEAST_FELT:
+        if self.steered and review.felt < LEAST_FELT:
             return "emotion", f"does not clearly carry {' and '.join(proposal.emotions)}"
         return None
 

@@ -1,30 +1,41 @@
 """The search for one draft's suggestions: cheap checks first, and a wider pass only if needed."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
 
 from data.emotions import Emotion
 from data.errors import InputError
 from data.records import COPYLIFT
 from data.text import wording
 from rewriter import outside, selection
-from rewriter.generator import Proposal, Writer
+from rewriter.engines import LIKELIEST
+from rewriter.generator import Proposal, Start, Writer
 from rewriter.messages import ImproveRequest
 from rewriter.models import Models
 from rewriter.prompts import Shape, Style
-from rewriter.screening import UNSURE_OF_FACTS, Screen
+from rewriter.screening import LEAST_FELT, UNSURE_OF_FACTS, Screen
 from rewriter.selection import Finalist, Screened
+from rewriter.starts import Starts
 from rewriter.trace import Trace
 from safety_filter.verdicts import Judgement
 
 _LEAST_SENDABLE_ODDS = -0.8
+# The marketer has already judged that the emotion suits the email.
+_LEAST_SENDABLE_ODDS_IF_ASKED = -1.8
 # A brand's taste pulls towards lines that suit it whether or not they read well.
-_LEAST_SENDABLE_ODDS_IF_TUNED = 0.3
-_MOST_FACT_RISK = 0.065
-_CLASSIFIED_A_SUGGESTION = 3
+_LEAST_SENDABLE_ODDS_IF_TUNED = -0.2
+_MOST_FACT_RISK = 0.07
+_FINISHED_A_SUGGESTION, _CLASSIFIED_A_SUGGESTION = 3.5, 2.5
+_FIRST_EMOTIONS = 9
 
-Pass = tuple[list[Style], int]
-"""Styles to write in, and the beams for each."""
+
+class Pass(NamedTuple):
+    styles: list[Style]
+    beams: int
+    picks_starts: bool = True
 
 
 class Search:
@@ -35,8 +46,11 @@ class Search:
         self._request, self._allowed = request, allowed
         self._models, self._trace = models, trace or Trace()
         self.screen = Screen(request, models, self._trace)
-        tuned = models.manifest.validated and not request.emotions
-        self._least_odds = _LEAST_SENDABLE_ODDS_IF_TUNED if tuned else _LEAST_SENDABLE_ODDS
+        self._least_odds = _LEAST_SENDABLE_ODDS
+        if request.emotions:
+            self._least_odds = _LEAST_SENDABLE_ODDS_IF_ASKED
+        elif models.manifest.validated:
+            self._least_odds = _LEAST_SENDABLE_ODDS_IF_TUNED
         self._vetted: set[str] = set()
 
     @cached_property
@@ -46,7 +60,7 @@ class Search:
     def run(self, taste: float, outside_lines: Sequence[str] = ()) -> list[Finalist]:
         finalists = self._from_outside(outside_lines)
         chosen: list[Finalist] = []
-        for proposals in self._proposals():
+        for proposals in self._proposals(taste):
             with self._trace.stage("screen"):
                 screened = self.screen.passing(proposals)
             most = (
@@ -54,42 +68,54 @@ class Search:
                 * max(4, self._request.n)
                 * (1 + bool(self.screen.mask.brief))
             )
-            finalists += self.finalists(screened, most, taste)
+            finalists += self.finalists(screened, int(most), taste)
             chosen = self._choose(finalists, taste)
-            if len(chosen) >= selection.enough(self._request.n):
+            if selection.will_do(self.screen.draft, chosen, self._request.n):
                 break
         return chosen
 
-    def _proposals(self) -> Iterator[list[Proposal]]:
-        for styles, beams in self._passes_if_asked() if self._request.emotions else self._passes():
+    def _proposals(self, taste: float) -> Iterator[list[Proposal]]:
+        starts = Starts(partial(self._promise, taste))
+        finished = int(_FINISHED_A_SUGGESTION * max(4, self._request.n))
+        for each in self._passes_if_asked() if self._request.emotions else self._passes():
+            picker = starts.picker(finished) if each.picks_starts else None
             with self._trace.stage("generate"):
-                written = self.writer.propose(styles, beams)
+                written = self.writer.propose(each.styles, each.beams, picker)
             yield written
-            if cutting := [each for each in written if self.screen.missed(each)]:
+            if cutting := [line for line in written if self.screen.missed(line)]:
                 with self._trace.stage("generate"):
                     written = self.writer.with_draft_whole(cutting, self._models.lexicon)
                 yield written
 
+    def _promise(self, taste: float, starts: list[Start]) -> list[float]:
+        reviewer = self.screen.reviewer
+        odds = np.array([selection.start_odds(x, reviewer.opening(x.masked)) for x in starts])
+        if self.screen.steered:
+            odds -= [max(0, LEAST_FELT - reviewer.felt(x.masked, x.style.emotions)) for x in starts]
+        if self._models.manifest.validated:
+            odds += taste * np.array(self._models.ranker.scores([x.masked for x in starts]))
+        return list(odds)
+
     def _passes(self) -> Iterator[Pass]:
         with self._trace.stage("encode"):
             fitting = [(each,) for each in self.writer.fitting_emotions() if each in self._allowed]
-        first, rest = fitting[:8], fitting[8:]
-        styles = _styles(first, Shape.REWORD, Shape.HOOK)
-        styles += _styles(first if self.screen.must_shorten else [], Shape.TRIM)
-        styles += _styles(first if self._request.allowed_emotions else [], Shape.FELT)
         if self.screen.mask.brief:
-            # A fact from the brief usually takes the place of some of the draft's words.
-            yield _styles(first[:5], Shape.REWORD, Shape.HOOK, Shape.TRIM), 2
-        yield styles, max(1, 4 * self._request.n // len(styles))
-        yield _styles(first[:4], Shape.REWORD, Shape.HOOK), 3
-        yield _styles(rest or first, Shape.HOOK, Shape.FELT), 1 if rest else 4
+            # A fact from the brief comes late in a line, and often takes the place of some words.
+            styles = _styles(fitting[:5], Shape.REWORD, Shape.HOOK, Shape.TRIM)
+            yield Pass(styles, 2, picks_starts=False)
+        shapes = [Shape.REWORD, Shape.HOOK]
+        shapes += [Shape.TRIM] * self.screen.must_shorten + [Shape.FELT] * self.screen.steered
+        yield Pass(
+            _styles(fitting[:_FIRST_EMOTIONS], *shapes), 4 if len(fitting) > 4 else LIKELIEST
+        )
+        yield Pass(_styles(fitting, *shapes), LIKELIEST)
 
     def _passes_if_asked(self) -> Iterator[Pass]:
         asked = tuple(dict.fromkeys(self._request.emotions))
         blends: list[tuple[Emotion, ...]] = [(emotion,) for emotion in asked]
-        yield _styles(blends, Shape.FELT), max(2, 10 // len(blends))
+        yield Pass(_styles(blends, Shape.FELT), LIKELIEST)
         blends += [asked] * (len(asked) == 2)
-        yield _styles(blends, Shape.REWORD, Shape.HOOK), max(1, 8 // len(blends))
+        yield Pass(_styles(blends, Shape.FELT, Shape.REWORD, Shape.HOOK), LIKELIEST)
 
     def finalists(
         self, screened: Sequence[Screened], most: int, taste: float = 0

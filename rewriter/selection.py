@@ -1,6 +1,6 @@
 """Choosing a few varied suggestions from the lines that passed.
 
-The two logistic models and the costs below were fitted to 2,700 judged rewrites of
+The logistic models and the costs below were fitted to 4,600 judged rewrites of drafts in
 benchmarks/drafts/steer.txt; docs/quality.md has the figures.
 """
 
@@ -11,9 +11,9 @@ from math import exp
 
 from data.emotions import Emotion
 from data.masking import Mask
-from data.text import is_draft_with_hook, visible_length, wording, words
+from data.text import is_draft_with_hook, visible_length, words
 from rewriter.critic import Review
-from rewriter.generator import Proposal, log_odds
+from rewriter.generator import Proposal, Start, log_odds
 from rewriter.gist import gist, lost_words
 from safety_filter.verdicts import Judgement
 
@@ -22,16 +22,15 @@ _COST_OF_FACT_RISK = 20
 _COST_A_CHARACTER = 0.1
 _COST_OF_SAME_EMOTION = 0.4
 _COST_OF_SAME_OPENING = 1.5
-_COST_OF_WORN_OPENING = 0.5
-_COST_OF_A_HOOK = 1.0
+_COST_OF_A_HOOK = 1.2
 _COST_OF_ANOTHER_HOOK = 0.8
 _WORTH_OF_THE_BRIEF = 1.2
 _ODDS_TO_FILL_THE_LIST = 1.6
 # Assumed, not fitted: about that of a middling suggestion.
 ODDS_OF_AN_OUTSIDE_LINE = 1.6
 
-# The starter's favourites: unchecked, each opens one suggestion in eight.
-_WORN_OPENINGS = "don't miss", "lucky you"
+# The starter's favourites: unchecked, each opens one suggestion in seven.
+_COST_OF_WORN_OPENINGS = {"heads up": 1.2, "don't miss": 0.7}
 _TOO_ALIKE = 0.85
 
 
@@ -40,7 +39,6 @@ class Screened:
     line: str
     proposal: Proposal
     review: Review
-    keeps_draft_whole: bool
     uses_brief: bool
 
 
@@ -55,16 +53,21 @@ class Finalist:
     source: str
 
 
+def start_odds(start: Start, suits: float | None) -> float:
+    """What a line's first words say of its being sendable, up to a constant."""
+    return 0.33 * start.likelihood + (0 if suits is None else 0.65 + 0.35 * suits)
+
+
 def early_odds(line: Screened) -> float:
     """The part of `sendable_odds` that is known before the classifier has run."""
     own, review = line.proposal.opinion, line.review
-    opening = 0 if review.opening is None else 0.62 + 0.22 * review.opening
-    return 0.26 * own.sendable + 2.6 * own.fluency + 0.42 * review.sendable + opening
+    opening = 0 if review.opening is None else 0.52 + 0.26 * review.opening
+    return 0.5 + 0.08 * own.sendable + 3.3 * own.fluency + 0.25 * review.sendable + opening
 
 
 def sendable_odds(line: Screened, verdict: Judgement) -> float:
     """Log-odds that a marketer would send the line."""
-    return early_odds(line) + 0.55 * log_odds(verdict.reads_well)
+    return early_odds(line) + 0.41 * log_odds(verdict.reads_well)
 
 
 def uses_brief(mask: Mask, line: str) -> bool:
@@ -79,12 +82,18 @@ def words_missed(mask: Mask, line: str, *, must_shorten: bool) -> int:
 
 def fact_risk(line: Screened, verdict: Judgement) -> float:
     """The chance that a line which passed the filter still gets a fact wrong."""
-    return 1 / (1 + exp(-0.13 - 0.52 * log_odds(verdict.misstates) - 0.5 * line.review.faulty))
+    return 1 / (1 + exp(-0.37 - 0.52 * log_odds(verdict.misstates) - 0.52 * line.review.faulty))
 
 
 def enough(count: int) -> int:
     """Three quarters of those asked for; the rest are given only where they are very good."""
     return count - count // 4
+
+
+def will_do(draft: str, chosen: Sequence[Finalist], count: int) -> bool:
+    """Enough lines, and not every one the draft with a hook."""
+    only_hooks = count > 1 and all(is_draft_with_hook(draft, each.line) for each in chosen)
+    return len(chosen) >= enough(count) and not only_hooks
 
 
 def choose(draft: str, finalists: Sequence[Finalist], count: int, taste: float) -> list[Finalist]:
@@ -115,7 +124,7 @@ def _worth(draft: str, finalist: Finalist, chosen: list[Finalist]) -> float:
         - _COST_OF_FACT_RISK * finalist.fact_risk
         + (_WORTH_OF_THE_BRIEF if finalist.uses_brief else -_COST_A_CHARACTER * growth)
         - (_COST_OF_A_HOOK + _COST_OF_ANOTHER_HOOK * hooks) * is_draft_with_hook(draft, line)
-        - _COST_OF_WORN_OPENING * wording(line).startswith(_WORN_OPENINGS)
+        - _COST_OF_WORN_OPENINGS.get(" ".join(words(line)[:2]), 0)
         - _COST_OF_SAME_EMOTION * sum(other.emotions == finalist.emotions for other in chosen)
         - _COST_OF_SAME_OPENING * sum(words(other.line)[:2] == words(line)[:2] for other in chosen)
     )

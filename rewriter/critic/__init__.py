@@ -47,8 +47,14 @@ class Reviewer:
         opening = opening_of(self._draft, line, self._suits)
         return self._suits[opening] if opening else None
 
+    def felt(self, line: str, emotions: Sequence[Emotion]) -> float:
+        return self._felt(Edit(self._draft, line), emotions)
+
     def review(self, line: str, emotions: Sequence[Emotion]) -> Review:
         edit = Edit(self._draft, line)
-        features = [edit.features(), *map(edit.features_for, emotions)]
-        scores = linear_scores(features, self._weights, unit_length=False)
-        return Review(self.opening(line), scores[0, 0], scores[0, 1], scores[1:, 2].min())
+        [(sendable, faulty, _)] = linear_scores([edit.features()], self._weights, unit_length=False)
+        return Review(self.opening(line), sendable, faulty, self._felt(edit, emotions))
+
+    def _felt(self, edit: Edit, emotions: Sequence[Emotion]) -> float:
+        scores = linear_scores(map(edit.features_for, emotions), self._weights, unit_length=False)
+        return float(scores[:, 2].min())
