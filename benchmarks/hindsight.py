@@ -42,7 +42,7 @@ def likeliest(models: Models, draft: str, emotions: int) -> list[Line]:
     fitting = writer.fitting_emotions()[:emotions]
     shapes = Shape.HOOK, Shape.REWORD, Shape.TRIM
     found = writer.propose([Style((each,), shape) for each in fitting for shape in shapes], 1)
-    found.sort(key=lambda each: -each.log_probability)
+    found.sort(key=lambda each: -each.opinion.of_style - each.opinion.of_words)
     return [Line(mask.reveal(each.masked), emotions=each.emotions) for each in found]
 
 

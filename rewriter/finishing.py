@@ -51,6 +51,9 @@ def finish(masked: str, mask: Mask, draft: str, rules: Rules, lexicon: Lexicon) 
     if rules.emoji is EmojiPolicy.NONE:
         return _without_emoji(line)
     had, has = (Counter(EMOJI.findall(without_templates(text))) for text in (draft, line))
+    # The model likes to end on the draft's emoji even when it has already copied it.
+    while (last := line.rpartition(" ")[2]) in had and has[last] > had[last]:
+        line, has[last] = line.removesuffix(last).rstrip(), has[last] - 1
     return " ".join([line, *(had - has).elements()])
 
 

@@ -31,8 +31,9 @@ _LEAST_SHAPE_CHANCE = 0.01
 
 @dataclass(frozen=True)
 class Opinion:
-    fluency: float
-    """Mean log-probability of the line's tokens."""
+    of_style: float
+    of_words: float
+    """Both are log-probabilities."""
     sendable: float
     """Log-odds of the model's own verdict."""
 
@@ -42,8 +43,6 @@ class Proposal:
     masked: str
     style: Style
     opinion: Opinion
-    log_probability: float
-    """Of the style and the line together."""
 
     @property
     def emotions(self) -> tuple[Emotion, ...]:
@@ -155,8 +154,10 @@ class Writer:
     def _proposal(self, style: Style, line: beams.Written) -> Proposal:
         *odds, verdict = line.odds[len(style.tokens) :]
         text = self._text(line.tokens[len(style.tokens) : -2])
-        opinion = Opinion(sum(odds) / len(odds), log_odds(math.exp(verdict)))
-        return Proposal(text, style, opinion, sum(line.odds[:-1]))
+        opinion = Opinion(
+            sum(line.odds[: len(style.tokens)]), sum(odds), log_odds(math.exp(verdict))
+        )
+        return Proposal(text, style, opinion)
 
 
 def log_odds(probability: float) -> float:

@@ -15,6 +15,11 @@ _CONDITION = regex.compile(
     r"(?i)\(([^()]+)\)|\b([\w'-]+) only\b"
     r"|(?:[,.|-] no|, not|\bexcl\w*\.?|\bexcept|\bunless) ([^,.;!?|()]+)"
 )
+_SPEAKERS = (
+    regex.compile(r"\bI\b|(?i:\b(?:me|my)\b)"),
+    regex.compile(r"\b(?:[Ww]e|WE|[Uu]s|[Oo]ur|OUR|[Ll]et['’]s)\b"),
+)
+_LETTER = regex.compile(r"(?<!\S)[B-HJ-TV-Z](?![^\s,.:!?])")
 _COLON = regex.compile(r":(?= )")
 _MISPUNCTUATED = regex.compile(
     r"(?i)^(?:ready (?:for|to)|want|need an?|can you)\b[^?]*$"
@@ -36,6 +41,11 @@ def blemishes(
         yield "is almost the same as the draft"
     for word in foreign_words(draft) - foreign_words(line):
         yield f"drops or respells '{word}'"
+    if _loses_the_speaker(mask.draft, masked):
+        yield "loses who is speaking"
+    for letter in _LETTER.findall(mask.draft):
+        if letter.lower() not in words(masked):
+            yield f"drops '{letter}'"
     for condition in _lost_conditions(mask.draft, masked):
         yield f"drops '{condition}'"
     for word in lexicon.strangers(source, masked):
@@ -56,10 +66,22 @@ def blemishes(
 
 
 def _is_near_copy(draft: str, line: str) -> bool:
-    """The same opening and the same gist in the same order, or the draft merely cut short."""
+    """The same opening and the same gist in the same order, the draft merely cut short, or one word
+    changed."""
     before, after = ([w for w in words(text) if w not in SMALL_WORDS] for text in (draft, line))
     only_tidied = gist(draft) == gist(line) and before[:1] == after[:1]
-    return only_tidied or f" {wording(line)} " in f" {wording(draft)} "
+    cut_short = f" {wording(line)} " in f" {wording(draft)} "
+    return only_tidied or cut_short or _swaps_one_word(words(draft), words(line))
+
+
+def _swaps_one_word(before: list[str], after: list[str]) -> bool:
+    return len(before) == len(after) and sum(map(str.__ne__, before, after)) == 1
+
+
+def _loses_the_speaker(draft: str, line: str) -> bool:
+    """As when "Tell us what to brew" becomes "Want to know what to brew?". "Our" may go."""
+    acting = regex.sub(r"(?i)\bour\b|\blet['’]s\b", "", draft)
+    return any(speaker.search(acting) and not speaker.search(line) for speaker in _SPEAKERS)
 
 
 def _lost_conditions(draft: str, line: str) -> Iterator[str]:

@@ -22,12 +22,12 @@ from rewriter.starts import Starts
 from rewriter.trace import Trace
 from safety_filter.verdicts import Judgement
 
-_LEAST_SENDABLE_ODDS = -0.8
+_LEAST_SENDABLE_ODDS = -0.4
 # The marketer has already judged that the emotion suits the email.
-_LEAST_SENDABLE_ODDS_IF_ASKED = -1.8
+_LEAST_SENDABLE_ODDS_IF_ASKED = -1.3
 # A brand's taste pulls towards lines that suit it whether or not they read well.
 _LEAST_SENDABLE_ODDS_IF_TUNED = -0.2
-_MOST_FACT_RISK = 0.07
+_MOST_FACT_RISK = 0.05
 _FINISHED_A_SUGGESTION, _CLASSIFIED_A_SUGGESTION = 3.5, 2.5
 _FIRST_EMOTIONS = 9
 

@@ -18,11 +18,11 @@ from rewriter.gist import gist, lost_words
 from safety_filter.verdicts import Judgement
 
 # All in log-odds of being sendable.
-_COST_OF_FACT_RISK = 20
+_COST_OF_FACT_RISK = 30
 _COST_A_CHARACTER = 0.1
 _COST_OF_SAME_EMOTION = 0.4
 _COST_OF_SAME_OPENING = 1.5
-_COST_OF_A_HOOK = 1.2
+_COST_OF_A_HOOK = 0.8
 _COST_OF_ANOTHER_HOOK = 0.8
 _WORTH_OF_THE_BRIEF = 1.2
 _ODDS_TO_FILL_THE_LIST = 1.6
@@ -61,13 +61,14 @@ def start_odds(start: Start, suits: float | None) -> float:
 def early_odds(line: Screened) -> float:
     """The part of `sendable_odds` that is known before the classifier has run."""
     own, review = line.proposal.opinion, line.review
-    opening = 0 if review.opening is None else 0.52 + 0.26 * review.opening
-    return 0.5 + 0.08 * own.sendable + 3.3 * own.fluency + 0.25 * review.sendable + opening
+    opening = 0 if review.opening is None else 0.5 + 0.28 * review.opening
+    likelihood = 0.27 * own.of_words + 0.13 * own.of_style
+    return 1.2 + likelihood + 0.06 * own.sendable + 0.15 * review.sendable + opening
 
 
 def sendable_odds(line: Screened, verdict: Judgement) -> float:
     """Log-odds that a marketer would send the line."""
-    return early_odds(line) + 0.41 * log_odds(verdict.reads_well)
+    return early_odds(line) + 0.38 * log_odds(verdict.reads_well)
 
 
 def uses_brief(mask: Mask, line: str) -> bool:

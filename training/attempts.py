@@ -88,7 +88,7 @@ def learn_from_tests(workshop: Workshop, material: Material) -> Attempt | None:
         metrics, insights = metrics | found, insights | mechanism
         bases = {Pretrained.under(b.generator) for b in (workshop.bundle, workshop.served.bundle)}
         shortfall = promotion.served_shortfall(
-            metrics["gain_over_served"], new_base=len(bases) > 1
+            metrics["gain_over_served"], metrics["writing_gain"], new_base=len(bases) > 1
         ) or promotion.writing_shortfall(metrics["writing_gain"])
     return workshop.finish("tests", metrics, shortfall, insights)
 

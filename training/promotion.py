@@ -33,11 +33,15 @@ def chance_shortfall(
     return f"{verdict}; if it is real, about {more:,} more campaigns would show it"
 
 
-def served_shortfall(gain: Estimate | None, *, new_base: bool) -> str | None:
+def served_shortfall(
+    gain: Estimate | None, writing: Estimate | None, *, new_base: bool
+) -> str | None:
     if gain is None:
         return "the served model was taught all the held-out campaigns; import newer tests"
     if gain.high < 0:
         return f"on held-out campaigns it ranks worse than the served model: {gain}"
+    if gain.value >= 0 and writing and writing.low > 0:
+        return None  # It ranks no worse, and surely writes better.
     # An operator who changes the base model wants it served, so it need not rank better.
     if gain.value <= _OVER_SERVED * gain.error and not new_base:
         return f"on held-out campaigns its gain over the served model, {gain}, may be luck"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from os.path import commonprefix
 
 import regex
 
@@ -52,6 +53,11 @@ class Edit:
         yield from (
             "lost name" for w in _INNER_NAME.findall(self._draft) if stem(w.lower()) in lost
         )
+        spelled = {stem(word): word for word in self._before}
+        for word in self._after:
+            if word not in self._before and (drafted := spelled.get(stem(word))):
+                yield "inflects"
+                yield f"inflects {word[len(commonprefix([word, drafted])) :]}"
         if is_draft_with_hook(self._draft, self._line):
             yield "whole"
 
