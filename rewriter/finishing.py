@@ -66,11 +66,14 @@ def after_greeting(greeting: str, body: str, line: str, lexicon: Lexicon) -> str
 
 
 def _punctuated(text: str, draft: str, lexicon: Lexicon) -> str:
-    """Behind a hook, the model copies the draft's lower case and forgets its question mark."""
+    """Behind a hook, the model copies the draft's lower case and its colon, and forgets its
+    question mark."""
 
     def capitalised(word: regex.Match[str]) -> str:
         return word[0].capitalize() if lexicon.is_ordinary(word[0]) else word[0]
 
+    if text.count(": ") == 2 and draft.count(": ") == 1 and not regex.search(" [-–—] ", text):
+        text = " – ".join(text.rsplit(": ", 1))
     if question := regex.search(r"([^.!?]+)\?$", draft):
         asked = regex.escape(question[1].strip())
         text = regex.sub(rf"(?i)(?<={asked})[.!]?$", "?", text, count=1)

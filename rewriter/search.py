@@ -24,7 +24,7 @@ from safety_filter.verdicts import Judgement
 
 _LEAST_SENDABLE_ODDS = -0.4
 # The marketer has already judged that the emotion suits the email.
-_LEAST_SENDABLE_ODDS_IF_ASKED = -1.3
+_LEAST_SENDABLE_ODDS_IF_ASKED = -2.0
 # A brand's taste pulls towards lines that suit it whether or not they read well.
 _LEAST_SENDABLE_ODDS_IF_TUNED = -0.2
 _MOST_FACT_RISK = 0.05

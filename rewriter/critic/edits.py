@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from os.path import commonprefix
 
 import regex
 
@@ -53,11 +52,11 @@ class Edit:
         yield from (
             "lost name" for w in _INNER_NAME.findall(self._draft) if stem(w.lower()) in lost
         )
-        spelled = {stem(word): word for word in self._before}
+        stems = set(map(stem, self._before))
         for word in self._after:
-            if word not in self._before and (drafted := spelled.get(stem(word))):
+            if word not in self._before and stem(word) in stems:
                 yield "inflects"
-                yield f"inflects {word[len(commonprefix([word, drafted])) :]}"
+                yield f"inflects {word.removeprefix(stem(word))}"
         if is_draft_with_hook(self._draft, self._line):
             yield "whole"
 
