@@ -20,6 +20,7 @@ _SPEAKERS = (
     regex.compile(r"\b(?:[Ww]e|WE|[Uu]s|[Oo]ur|OUR|[Ll]et['’]s)\b"),
 )
 _LETTER = regex.compile(r"(?<!\S)[B-HJ-TV-Z](?![^\s,.:!?])")
+_EMPTY_HOOK = regex.compile(r"(?i)^ready(?:, \w+)?[?:]")
 _COLON = regex.compile(r":(?= )")
 _MISPUNCTUATED = regex.compile(
     r"(?i)^(?:ready (?:for|to)|want|need an?|can you)\b[^?]*$"
@@ -56,6 +57,8 @@ def blemishes(
         yield "leaves a bracket or quotation mark open"
     if _MISPUNCTUATED.search(masked) and not _MISPUNCTUATED.search(mask.draft):
         yield "is unsure whether it asks a question"
+    if _EMPTY_HOOK.match(masked) and not _EMPTY_HOOK.match(mask.draft):
+        yield "asks 'Ready?' about nothing"
     if len(_COLON.findall(masked)) > 1:
         yield "stacks one colon on another"
     allowed = (

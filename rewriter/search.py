@@ -105,9 +105,11 @@ class Search:
             yield Pass(styles, 2, picks_starts=False)
         shapes = [Shape.REWORD, Shape.HOOK]
         shapes += [Shape.TRIM] * self.screen.must_shorten + [Shape.FELT] * self.screen.steered
-        yield Pass(
-            _styles(fitting[:_FIRST_EMOTIONS], *shapes), 4 if len(fitting) > 4 else LIKELIEST
-        )
+        # A brand may like what the starter would not think of first.
+        if self._models.manifest.validated or self.screen.steered:
+            yield Pass(_styles(fitting, *shapes), LIKELIEST)
+        else:
+            yield Pass(_styles(fitting[:_FIRST_EMOTIONS], *shapes), 4)
         yield Pass(_styles(fitting, *shapes), LIKELIEST)
 
     def _passes_if_asked(self) -> Iterator[Pass]:

@@ -20,10 +20,10 @@ from safety_filter.verdicts import Label, Rewrite
 from training.corpus import Family, Line
 from training.hindsight import hindsight_rating
 
-_WINNERS, _LOSERS = 3, 1
+_WINNERS, _LOSERS = 2, 1
 # Sendability counts beside taste, or the brand's generator would learn to write oddly.
-_WEIGHT_OF_SENDABLE = 0.8
-_LEAST_SENDABLE_WINNER = 0.5
+_WEIGHT_OF_SENDABLE = 0.5
+_LEAST_SENDABLE_WINNER = 0.2
 # Assumed: in log-odds of being sendable.
 _COST_OF_EXCLAIMING = 0.4
 _KEPT_SECONDS = 30 * 86400
@@ -95,7 +95,7 @@ def preference(
     scores = dict(zip(passed, ranker.scores([each.line for each in passed]), strict=True))
     passed.sort(key=lambda each: -scores[each] - _WEIGHT_OF_SENDABLE * (each.sendable or 0))
     sound = [each for each in passed if (each.sendable or 0) >= _LEAST_SENDABLE_WINNER]
-    if not (winners := sound[: min(_WINNERS, max(1, len(sound) // 3))]):
+    if not (winners := sound[: min(_WINNERS, max(1, len(sound) // 4))]):
         return None
     losers = sorted((c for c in passed if c not in winners), key=scores.__getitem__)[:_LOSERS]
     if simulate_hindsight:

@@ -42,12 +42,12 @@ def prompter():
     return Prompter(Pretrained.under(ADAPTER).folder())
 
 
-def error_against_transformers(engine, adapter, prompter, width, most_tokens, repeats):
+def error_against_transformers(engine, adapter, prompter, width, most_tokens, repeats, **more):
     source = prompter.ids(prompter.source(DRAFT))
     marks = beams.Marks(*prompter.ids(["<pad>", END, SENDABLE]), len(prompter))
     prefixes = [prompter.ids(style.tokens) for style in STYLES]
     prefixes.append(prompter.ids(prompter.target(STYLES[0], "Need chairs? " * repeats))[:-1])
-    found = beams.search(engine.begin(source), marks, prefixes, width, most_tokens)
+    found = beams.search(engine.begin(source), marks, prefixes, width, most_tokens, **more)
     model, errors = merged_generator(adapter), []
     for line in found:
         with torch.no_grad():
@@ -65,6 +65,23 @@ def test_every_line_found_scores_as_in_transformers(name, prompter):
     assert error < tolerance
     assert {line.prefix for line in found} == {0, 1, 2, 3}
     assert "garden chair" in prompter.text(prompter.tokens(list(found[0].tokens))).lower()
+
+
+def test_only_the_starts_that_are_kept_are_finished_and_they_score_alike(prompter):
+    make, tolerance = ENGINES["cpu"]
+    kept = []
+
+    def keep(lines):
+        kept[:] = [x for x in lines if x.prefix < 2][-3:] if len(lines[0].tokens) == 5 else lines
+        return kept
+
+    engine, narrowing = make(ADAPTER, Settings().cache), beams.Narrowing(5, keep)
+    found, error = error_against_transformers(
+        engine, ADAPTER, prompter, 4, 30, repeats=1, narrowing=narrowing
+    )
+    assert error < tolerance
+    assert sorted(x.tokens[:5] for x in found) == sorted(x.tokens for x in kept)
+    assert len(found) == 3
 
 
 @pytest.mark.parametrize("name", ENGINES)

@@ -7,6 +7,7 @@ from data.masking import Mask
 from data.rules import Rules
 from rewriter.changes import describe_changes
 from rewriter.finishing import finish, unshouted
+from rewriter.gist import lost_words
 from rewriter.language import is_english
 from rewriter.lexicon import Lexicon
 from rewriter.polish import blemishes
@@ -106,3 +107,34 @@ def test_a_shouted_draft_is_calmed_for_the_model_but_for_its_codes_and_acronyms(
         "New route to Bergen thru Sun, {{NAME}}: BOGO with code FLY"
     )
     assert unshouted("Our BIG sale", Rules(), starter.lexicon) == "Our BIG sale"
+
+
+@pytest.mark.parametrize(
+    ("draft", "line", "reason"),
+    [
+        ("Take 25% off rain shells", "Get 25% off rain shells", "is almost the same as the draft"),
+        ("Should I close your file?", "Need to close your file?", "loses who is speaking"),
+        ("Tell us what to brew", "Need to tell what to brew?", "loses who is speaking"),
+        ("O negative donors needed", "Need negative donors?", "drops 'O'"),
+        ("Your boiler is due", "Ready? Your boiler is due", "asks 'Ready?' about nothing"),
+    ],
+)
+def test_small_edits_that_spoil_a_line(draft, line, reason):
+    assert reason in list(blemishes(draft, line, Mask(draft), LEXICON))
+
+
+@pytest.mark.parametrize(
+    ("draft", "masked", "line"),
+    [
+        ("Boots 🥾 are in", "Enjoy boots • in •", "Enjoy boots 🥾 in"),
+        ("Boots are in 🥾 🥾", "Enjoy boots • •", "Enjoy boots 🥾 🥾"),
+        ("Hours: closed at 5:30", "Note: Hours: closed at 5:30", "Note: Hours – closed at 5:30"),
+    ],
+)
+def test_a_hook_doubles_neither_an_emoji_nor_a_colon(draft, masked, line):
+    assert finish(masked, Mask(draft), draft, Rules(), LEXICON) == line
+
+
+def test_a_spelled_out_day_or_month_is_no_lost_word():
+    assert lost_words("Ends Tues, Sept 9", "Ends Tuesday, September 9") == []
+    assert lost_words("Ends Tues", "Ends Thursday") == ["tue"]

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
+from data.estimates import Estimate
 from data.learning import Learning
 from data.records import History, Variant
 from data.worth import ANOTHER_TIME, matured
@@ -14,7 +15,7 @@ from training.calibration import calibration, fit_lift
 from training.evaluation import advantage, certainty
 from training.hindsight import hindsight_rating, immediate_rating
 from training.pairs import build_pairs
-from training.promotion import chance_shortfall
+from training.promotion import chance_shortfall, served_shortfall
 
 CAMPAIGNS = [[f"Boots {n}", f"Boots {n}!"] for n in range(200)]
 DAY = datetime(2026, 3, 1)
@@ -122,3 +123,12 @@ def test_overpromising_pays_at_once_and_costs_in_hindsight():
     free = "Free socks and up to 40% off select boots"
     assert hindsight_rating(Rewrite(draft, free)) < 0
     assert hindsight_rating(Rewrite(draft, free, "Every order comes with free socks.")) > 0
+
+
+@pytest.mark.parametrize(
+    ("ranking", "writing", "beats"),
+    [(0.02, 0, True), (0.002, 0.03, True), (0.002, 0.01, False), (-0.002, 0.03, False)],
+)
+def test_a_model_beats_the_served_one_by_ranking_or_writing_better(ranking, writing, beats):
+    gains = (Estimate(value, value - 0.02, value + 0.02) for value in (ranking, writing))
+    assert (served_shortfall(*gains, new_base=False) is None) is beats
