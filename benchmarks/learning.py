@@ -70,6 +70,16 @@ def untuned(drafts: list[str], settings: Settings) -> dict[str, list[str]]:
     return {draft: [line] for draft, line in zip(drafts, lines, strict=True)}
 
 
+def true_lift(audience: Audience, found: dict[str, list[str]], most: int | None):
+    """Over each draft's first `most` suggestions. A draft with none is sent as it is."""
+    lifts = [
+        np.mean([audience.appeal(line) for line in lines[:most] or [draft]])
+        / audience.appeal(draft)
+        for draft, lines in found.items()
+    ]
+    return ratio(np.arange(len(lifts)), np.array(lifts) - 1)
+
+
 def main(folder: Path, cases: list[str], drafts: int = 50, ranker_alone: bool = True) -> None:
     settings, unseen = Settings(home=folder), DRAFTS[:drafts]
     engine, starter = open_database(settings), Bundle.starter(settings)
@@ -106,17 +116,12 @@ def main(folder: Path, cases: list[str], drafts: int = 50, ranker_alone: bool = 
             systems["retrained"] = written(brand, by(trained))
         print(case, {name: round(weight, 2) for name, weight in audience.tastes.items()})
         for system, found in systems.items():
-            # A draft with no suggestion is sent as it is.
-            lifts = [
-                np.mean([audience.appeal(line) for line in lines or [draft]])
-                / audience.appeal(draft)
-                for draft, lines in found.items()
-            ]
-            lift = ratio(np.arange(len(lifts)), np.array(lifts) - 1)
+            lift, first = (true_lift(audience, found, most) for most in (None, 1))
             lines = [line for each in found.values() for line in each]
             questions = np.mean([FEATURES["question"](line) for line in lines])
             print(
-                f"  {system:24} true lift {lift}; {len(lines)} lines, {questions:.0%} questions",
+                f"  {system:24} true lift {lift}, of the first {first}; "
+                f"{len(lines)} lines, {questions:.0%} questions",
                 flush=True,
             )
 

@@ -59,7 +59,7 @@ def tune_generator(workshop: Workshop, pairs: Pairs, ranker: Ranker) -> Metrics:
         # Replay keeps the starter's writing, its emotions and its verdicts from wearing off.
         rng, size = random.Random(settings.seed), max(_LEAST_REPLAY, len(own + real) // 8)
         written, judged = rng.sample(written, size), rng.sample(judged, size)
-        start, rate = workshop.starter.generator, 8e-4
+        start, rate = workshop.starter.generator, 6e-4
     schedule = workshop.schedule(rate, 4, 1, _GENERATOR_TIME)
     fitted = train_generator(start, folder, schedule, for_imitation(written) + real, judged, own)
     return {
