@@ -6,7 +6,7 @@ DEV_INSTALLED := .venv/dev-installed
 .PHONY: demo install test lint starter
 
 demo: install
-	$(BIN)/copylift improve "Ready to redecorate? Save up to 70% on home must-haves"
+	$(BIN)/copylift improve "Hot rates are happening now >>> Save on your next getaway during this sale!"
 
 install: $(INSTALLED)
 

@@ -24,16 +24,11 @@ _LIGHT_WORDS = SMALL_WORDS | frozenset(
     w thru til till until through u ur b4 incl excl pts min mo mos yr yrs hrs wk wks appt""".split()
 )
 _ENDING = regex.compile(r"(?<=\w{3})(?:'s|ings?|ed|ies|es|ers?|al|ly|[sey])$")
-_DAY_OR_MONTH = regex.compile(
-    r"(mon|tue|wed|thu|fri|sat|sun)(?:s|r|rs|(?:s|nes|rs|ur)?days?)?"
-    r"|(jan|feb|apr|aug|sep|oct|nov|dec)(?:uary|ruary|il|ust|t|tember|ober|ember)?"
-)
+_SHORT_DATES = regex.compile("mon|tue|wed|thur?|fri|sat|sun|jan|feb|apr|aug|sept?|oct|nov|dec")
 
 
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
-    if short := _DAY_OR_MONTH.fullmatch(word):
-        return short[1] or short[2]
     return regex.sub(r"(\p{L})\1$", r"\1", _ENDING.sub("", _ENDING.sub("", word)))
 
 
@@ -43,4 +38,10 @@ def gist(text: str) -> list[str]:
 
 def lost_words(draft: str, line: str) -> list[str]:
     kept = {stem(word) for word in words(line)}
-    return [word for word in gist(draft) if word not in kept]
+    lost = [word for word in gist(draft) if word not in kept]
+    # "Tues" lives on in "Tuesday".
+    return [
+        word
+        for word in lost
+        if not (_SHORT_DATES.fullmatch(word) and any(each.startswith(word) for each in kept))
+    ]

@@ -51,7 +51,7 @@ class Models:
         return Tagger(self.bundle.tagger)
 
     def load(self) -> None:
-        """Every part, side by side."""
+        """The parts that a request needs, side by side."""
         with ThreadPoolExecutor() as pool:
             list(pool.map(self.__getattribute__, ("generator", "filter", "ranker", "critic")))
 

@@ -57,6 +57,8 @@ class Pipeline(Models):
         [draft_score] = self.ranker.scores([draft])
         if not chosen:
             reason = reason or "no rewrite kept the draft's facts, read well and met the request"
+        elif search.is_rough:
+            reason = "no rewrite reads well enough to send as it is; these may do with an edit"
         elif self.manifest.validated and chosen[0].score <= draft_score:
             reason = "going by this brand's tests, no rewrite is likely to beat the draft"
         return ImproveAnswer(

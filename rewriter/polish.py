@@ -10,13 +10,14 @@ from data.masking import Mask, foreign_words
 from data.text import visible_length, wording, words
 from rewriter.gist import SMALL_WORDS, gist, lost_words, stem
 from rewriter.lexicon import Lexicon
+from rewriter.selection import uses_brief
 
 _CONDITION = regex.compile(
     r"(?i)\(([^()]+)\)|\b([\w'-]+) only\b"
     r"|(?:[,.|-] no|, not|\bexcl\w*\.?|\bexcept|\bunless) ([^,.;!?|()]+)"
 )
 _SPEAKERS = (
-    regex.compile(r"\bI\b|(?i:\b(?:me|my)\b)"),
+    regex.compile(r"(?i)\b(?:i(?!\.)|me|my)\b"),
     regex.compile(r"\b(?:[Ww]e|WE|[Uu]s|[Oo]ur|OUR|[Ll]et['’]s)\b"),
 )
 _LETTER = regex.compile(r"(?<!\S)[B-HJ-TV-Z](?![^\s,.:!?])")
@@ -38,7 +39,7 @@ def blemishes(
 ) -> Iterator[str]:
     """A `felt` line may run longer, to make room for the emotion that was asked for."""
     masked, source = mask.hide(line), f"{mask.draft} {mask.brief}"
-    if _is_near_copy(mask.draft, masked):
+    if _is_near_copy(mask.draft, masked) and not uses_brief(mask, masked):
         yield "is almost the same as the draft"
     for word in foreign_words(draft) - foreign_words(line):
         yield f"drops or respells '{word}'"

@@ -84,6 +84,9 @@ class Screen:
         self._trace.rejections[kind] += 1
         self.rejected.append(CheckResult(subject=line, acceptable=False, reasons=reasons))
 
+    def withdraw_rejections(self, lines: set[str]) -> None:
+        self.rejected = [each for each in self.rejected if each.subject not in lines]
+
     def _objection(
         self, body: str, line: str, proposal: Proposal, review: Review
     ) -> tuple[str, ...] | None:

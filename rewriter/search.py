@@ -1,24 +1,15 @@
 """The search for one draft's suggestions: cheap checks first, and a wider pass only if needed."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
-from typing import NamedTuple
+from collections.abc import Sequence
 
-import numpy as np
-
-from data.emotions import Emotion
-from data.errors import InputError
 from data.records import COPYLIFT
 from data.text import wording
 from rewriter import outside, selection
-from rewriter.engines import LIKELIEST
-from rewriter.generator import Proposal, Start, Writer
 from rewriter.messages import ImproveRequest
 from rewriter.models import Models
-from rewriter.prompts import Shape, Style
-from rewriter.screening import LEAST_FELT, UNSURE_OF_FACTS, Screen
+from rewriter.passes import Passes
+from rewriter.screening import UNSURE_OF_FACTS, Screen
 from rewriter.selection import Finalist, Screened
-from rewriter.starts import Starts
 from rewriter.trace import Trace
 from safety_filter.verdicts import Judgement
 
@@ -27,40 +18,31 @@ _LEAST_SENDABLE_ODDS = -0.4
 _LEAST_SENDABLE_ODDS_IF_ASKED = -2.0
 # A brand's taste pulls towards lines that suit it whether or not they read well.
 _LEAST_SENDABLE_ODDS_IF_TUNED = -0.2
+# Lines down to here are offered, as something to edit, to a draft that would get none.
+_LEAST_ODDS_OF_A_ROUGH_LINE = -1.2
 _MOST_FACT_RISK = 0.05
-_FINISHED_A_SUGGESTION, _CLASSIFIED_A_SUGGESTION = 3.5, 2.5
-_FIRST_EMOTIONS = 9
-
-
-class Pass(NamedTuple):
-    styles: list[Style]
-    beams: int
-    picks_starts: bool = True
+_CLASSIFIED_A_SUGGESTION = 2.5
 
 
 class Search:
     def __init__(self, request: ImproveRequest, models: Models, trace: Trace | None = None) -> None:
-        allowed = request.allowed_emotions or tuple(Emotion)
-        if refused := [emotion for emotion in request.emotions if emotion not in allowed]:
-            raise InputError(f"{refused[0]} is not an allowed emotion; use {', '.join(allowed)}")
-        self._request, self._allowed = request, allowed
+        self._request = request
         self._models, self._trace = models, trace or Trace()
         self.screen = Screen(request, models, self._trace)
+        self.passes = Passes(request, models, self.screen, self._trace)
         self._least_odds = _LEAST_SENDABLE_ODDS
         if request.emotions:
             self._least_odds = _LEAST_SENDABLE_ODDS_IF_ASKED
         elif models.manifest.validated:
             self._least_odds = _LEAST_SENDABLE_ODDS_IF_TUNED
+        self._rough: list[Finalist] = []
+        self.is_rough = False
         self._vetted: set[str] = set()
-
-    @cached_property
-    def writer(self) -> Writer:
-        return self._models.generator.read(self.screen.mask)
 
     def run(self, taste: float, outside_lines: Sequence[str] = ()) -> list[Finalist]:
         finalists = self._from_outside(outside_lines)
         chosen: list[Finalist] = []
-        for proposals in self._proposals(taste):
+        for proposals in self.passes.proposals(taste):
             with self._trace.stage("screen"):
                 screened = self.screen.passing(proposals)
             most = (
@@ -72,52 +54,10 @@ class Search:
             chosen = self._choose(finalists, taste)
             if selection.will_do(self.screen.draft, chosen, self._request.n):
                 break
+        if not chosen and self._rough:
+            chosen, self.is_rough = self._choose(self._rough, taste), True
+            self.screen.withdraw_rejections({each.line for each in chosen})
         return chosen
-
-    def _proposals(self, taste: float) -> Iterator[list[Proposal]]:
-        starts = Starts(partial(self._promise, taste))
-        finished = int(_FINISHED_A_SUGGESTION * max(4, self._request.n))
-        for each in self._passes_if_asked() if self._request.emotions else self._passes():
-            picker = starts.picker(finished) if each.picks_starts else None
-            with self._trace.stage("generate"):
-                written = self.writer.propose(each.styles, each.beams, picker)
-            yield written
-            if cutting := [line for line in written if self.screen.missed(line)]:
-                with self._trace.stage("generate"):
-                    written = self.writer.with_draft_whole(cutting, self._models.lexicon)
-                yield written
-
-    def _promise(self, taste: float, starts: list[Start]) -> list[float]:
-        reviewer = self.screen.reviewer
-        odds = np.array([selection.start_odds(x, reviewer.opening(x.masked)) for x in starts])
-        if self.screen.steered:
-            odds -= [max(0, LEAST_FELT - reviewer.felt(x.masked, x.style.emotions)) for x in starts]
-        if self._models.manifest.validated:
-            odds += taste * np.array(self._models.ranker.scores([x.masked for x in starts]))
-        return list(odds)
-
-    def _passes(self) -> Iterator[Pass]:
-        with self._trace.stage("encode"):
-            fitting = [(each,) for each in self.writer.fitting_emotions() if each in self._allowed]
-        if self.screen.mask.brief:
-            # A fact from the brief comes late in a line, and often takes the place of some words.
-            styles = _styles(fitting[:5], Shape.REWORD, Shape.HOOK, Shape.TRIM)
-            yield Pass(styles, 2, picks_starts=False)
-        shapes = [Shape.REWORD, Shape.HOOK]
-        shapes += [Shape.TRIM] * self.screen.must_shorten + [Shape.FELT] * self.screen.steered
-        # A brand may like what the starter would not think of first.
-        if self._models.manifest.validated or self.screen.steered:
-            yield Pass(_styles(fitting, *shapes), LIKELIEST)
-        else:
-            yield Pass(_styles(fitting[:_FIRST_EMOTIONS], *shapes), 4)
-        yield Pass(_styles(fitting, *shapes), LIKELIEST)
-
-    def _passes_if_asked(self) -> Iterator[Pass]:
-        asked = tuple(dict.fromkeys(self._request.emotions))
-        blends: list[tuple[Emotion, ...]] = [(emotion,) for emotion in asked]
-        yield Pass(_styles(blends, Shape.FELT), LIKELIEST)
-        blends += [asked] * (len(asked) == 2)
-        yield Pass(_styles(blends, Shape.FELT, Shape.REWORD, Shape.HOOK), LIKELIEST)
 
     def finalists(
         self, screened: Sequence[Screened], most: int, taste: float = 0
@@ -144,20 +84,25 @@ class Search:
     def _finalist(self, screened: Screened, judgement: Judgement, score: float) -> Finalist | None:
         line, odds = screened.line, selection.sendable_odds(screened, judgement)
         risk = selection.fact_risk(screened, judgement)
+        emotions = screened.proposal.emotions
+        finalist = Finalist(line, emotions, odds, risk, score, screened.uses_brief, COPYLIFT)
         if not judgement.acceptable:
             self.screen.reject(line, "classifier", *judgement.reasons)
         elif risk > _MOST_FACT_RISK:
             self.screen.reject(line, "fact_risk", UNSURE_OF_FACTS)
         elif odds < self._least_odds:
             self.screen.reject(line, "reads_badly", "does not read well enough")
+            if odds >= _LEAST_ODDS_OF_A_ROUGH_LINE and not self._models.manifest.validated:
+                self._rough.append(finalist)
         else:
             self._trace.passed += 1
-            emotions = screened.proposal.emotions
-            return Finalist(line, emotions, odds, risk, score, screened.uses_brief, COPYLIFT)
+            return finalist
         return None
 
     def _from_outside(self, lines: Sequence[str]) -> list[Finalist]:
         """Through the same filter and ranker. T5's opinion would only favour its own manner."""
+        if not lines:
+            return []
         fresh = {
             wording(line): line for line in lines if wording(line) != wording(self.screen.draft)
         }
@@ -192,9 +137,5 @@ class Search:
                 self._vetted.add(each.line)
                 if not verdict.acceptable:
                     finalists.remove(each)
-                    self._trace.passed -= 1
+                    self._trace.passed -= finalists is not self._rough
                     self.screen.reject(each.line, "veto", *verdict.reasons)
-
-
-def _styles(blends: Sequence[tuple[Emotion, ...]], *shapes: Shape) -> list[Style]:
-    return [Style(blend, shape) for blend in blends for shape in shapes]

@@ -28,6 +28,8 @@ _WORTH_OF_THE_BRIEF = 1.2
 _ODDS_TO_FILL_THE_LIST = 1.6
 # Assumed, not fitted: about that of a middling suggestion.
 ODDS_OF_AN_OUTSIDE_LINE = 1.6
+# The critic reads no brief, so it would take the brief's facts for inventions.
+_FAULTY_IF_BRIEFED = -4.5
 
 # The starter's favourites: unchecked, each opens one suggestion in seven.
 _COST_OF_WORN_OPENINGS = {"heads up": 1.2, "don't miss": 0.7}
@@ -83,7 +85,8 @@ def words_missed(mask: Mask, line: str, *, must_shorten: bool) -> int:
 
 def fact_risk(line: Screened, verdict: Judgement) -> float:
     """The chance that a line which passed the filter still gets a fact wrong."""
-    return 1 / (1 + exp(-0.37 - 0.52 * log_odds(verdict.misstates) - 0.52 * line.review.faulty))
+    faulty = _FAULTY_IF_BRIEFED if line.uses_brief else line.review.faulty
+    return 1 / (1 + exp(-0.37 - 0.52 * log_odds(verdict.misstates) - 0.52 * faulty))
 
 
 def enough(count: int) -> int:

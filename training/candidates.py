@@ -43,9 +43,9 @@ _STORED = TypeAdapter(list[Candidate])
 def survey(models: Models, draft: str) -> list[Candidate]:
     """One line in every emotion, since the brand may like what the starter would not choose."""
     search = Search(ImproveRequest.model_construct(subject=draft), models)
-    emotions = search.writer.fitting_emotions()
+    emotions = search.passes.writer.fitting_emotions()
     styles = [Style((each,), shape) for each in emotions for shape in (Shape.REWORD, Shape.HOOK)]
-    proposals = search.writer.propose(styles, 1)
+    proposals = search.passes.writer.propose(styles, 1)
     finalists = search.finalists(search.screen.passing(proposals), most=len(proposals))
     odds = {each.line: each.sendable for each in finalists}
     written = {search.screen.finished(each): each.emotions for each in reversed(proposals)}

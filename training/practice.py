@@ -30,14 +30,14 @@ def practise(
 ) -> Iterator[dict[str, object]]:
     """Lines that pass the cheap checks: only those ever reach the learned ones."""
     search = Search(request, models)
-    fitting = search.writer.fitting_emotions()
+    fitting = search.passes.writer.fitting_emotions()
     if felt := rng.random() < _SHARE_FELT:
         styles = [Style((emotion,), Shape.FELT) for emotion in rng.sample(fitting, 5)]
     else:
         emotions = [*rng.sample(fitting[:3], 2), *rng.sample(fitting[:8], 4)]
         shapes = rng.choices([Shape.REWORD, Shape.HOOK], [2, 1], k=len(emotions))
         styles = [Style((e,), shape) for e, shape in zip(emotions, shapes, strict=True)]
-    screened = search.screen.passing(search.writer.propose(list(dict.fromkeys(styles)), 2))
+    screened = search.screen.passing(search.passes.writer.propose(list(dict.fromkeys(styles)), 2))
     # Those that it likes best: telling good from bad matters most among what it would offer.
     best = sorted(screened, key=early_odds, reverse=True)[:_LINES_A_DRAFT]
     for each in rng.sample(best, len(best)):

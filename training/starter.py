@@ -86,7 +86,8 @@ def build_tagger(recipe: Recipe, folder: Path) -> None:
 
 def build_critic(recipe: Recipe, folder: Path) -> None:
     # The first two rounds were judged more leniently.
-    train_edits(folder, corpus.judged("round_[3-9]")[: recipe.families], recipe.seed)
+    rounds = [family for number in range(3, 7) for family in recipe.judged(f"round_{number}")]
+    train_edits(folder, rounds, recipe.seed)
     train_openings(folder / OPENINGS, dict([*corpus.suiting_openings().items()][: recipe.families]))
 
 
@@ -210,7 +211,7 @@ def complete(recipe: Recipe, bundle: Bundle, headlines: Path, metrics: dict[str,
     briefed = [family for family in corpus.written() if family.brief]
     train_sieve(bundle.classifier, corpus.opinions(), corpus.brief_facts(), briefed)
     manifest = Manifest(
-        id=f"starter-{_digest(sorted(bundle.folder.glob('*/*.*')))[:8]}",
+        id=f"starter-{_digest(sorted(bundle.folder.glob('*/**/*.*')))[:8]}",
         created_at=now(),
         seed=recipe.seed,
         data_hash=_digest([*sorted(corpus.FOLDER.rglob("*.jsonl")), headlines]),

@@ -27,7 +27,7 @@ class OpeningFit:
 def opening_of(draft: str, line: str, openings: Collection[str]) -> str | None:
     """The longest that the line begins with, unless the draft does too."""
     written = words(line)
-    for length in range(_MOST_WORDS, 0, -1):
+    for length in range(min(_MOST_WORDS, len(written)), 0, -1):
         if (opening := " ".join(written[:length])) in openings:
             return None if words(draft)[:length] == written[:length] else opening
     return None

@@ -19,6 +19,7 @@ from rewriter.starts import Starts
         ("Don’t miss out: boots", "don't miss out"),
         ("Don't miss our boots", "don't miss"),
         ("Get boots", None),
+        ("Get", None),
         ("Getaway boots", None),
     ],
 )

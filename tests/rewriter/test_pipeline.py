@@ -80,6 +80,18 @@ def test_an_emotion_outside_the_allowed_ones_is_refused(starter):
         )
 
 
+def test_lines_that_read_poorly_come_only_as_a_last_resort_and_with_a_warning(starter, monkeypatch):
+    request = ImproveRequest(subject="Save 20% on tents", include_rejected=True)
+    assert not starter.improve(request).keep_draft
+    monkeypatch.setattr("rewriter.search._LEAST_SENDABLE_ODDS", 99)
+    answer = starter.improve(request)
+    assert answer.keep_draft
+    assert "with an edit" in answer.reason
+    offered = {each.subject for each in answer.suggestions}
+    assert offered
+    assert offered.isdisjoint(each.subject for each in answer.rejected)
+
+
 def test_a_brief_lends_its_facts(starter):
     found = lines(starter, "Our tent sale is on", brief="All tents are 30% off until Sunday.")
     assert any("30%" in line or "Sunday" in line for line in found)

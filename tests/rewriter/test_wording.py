@@ -138,3 +138,4 @@ def test_a_hook_doubles_neither_an_emoji_nor_a_colon(draft, masked, line):
 def test_a_spelled_out_day_or_month_is_no_lost_word():
     assert lost_words("Ends Tues, Sept 9", "Ends Tuesday, September 9") == []
     assert lost_words("Ends Tues", "Ends Thursday") == ["tue"]
+    assert lost_words("Menu for Friday", "Friday's menu") == []
