@@ -137,6 +137,8 @@ class Bench:
             name: timed(self.site.run, name, *given, "--brand", brand)
             for name, given in {"import": [str(file)], "export": [], "pairs": ["--json"]}.items()
         }
+        if campaigns <= 100:
+            found["evaluate"] = timed(self.site.run, "evaluate", "--brand", brand)
         for path in ("history", "results", "field", "history/export"):
             query = {"brand": brand, "campaign_id": "c1"}
             found[f"GET {path}"] = timed(
