@@ -1,7 +1,8 @@
 """Choosing a few varied suggestions from the lines that passed.
 
-The logistic models and the costs below were fitted to 4,600 judged rewrites of drafts in
-benchmarks/drafts/steer.txt; docs/quality.md has the figures.
+The weights below are blends of logistic fits to 4,600 judged rewrites of drafts in
+benchmarks/drafts/steer.txt (1,500 for the likelihoods). The costs were set by simulating the choice
+on those. docs/quality.md has the figures.
 """
 
 from collections.abc import Sequence
