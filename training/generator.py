@@ -18,6 +18,7 @@ from safety_filter.runtime.adapters import load_base
 from safety_filter.verdicts import Label
 from training.adapters import Start, base_of, save_adapter, trainable
 from training.corpus import Family
+from training.int8 import speed_up_frozen_layers
 from training.loop import Fitted, Schedule, fit
 
 _RANK = 24
@@ -64,6 +65,8 @@ def train_generator(
     modules = ["q", "v", "o", "wi_0", "wi_1", "wi", "wo"]
     new = LoraConfig(r=_RANK, lora_alpha=2 * _RANK, target_modules=modules)
     model = trainable(load_base(T5ForConditionalGeneration, base), start, new)
+    if schedule.device == "cpu":
+        speed_up_frozen_layers(model)
     rows = [pack(family.sendable_only(), prompter, judged=False) for family in imitate]
     rows += [pack(family, prompter, judged=True) for family in judged]
     compared = [pack(family, prompter, judged=False) for family in preferred]

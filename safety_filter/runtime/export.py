@@ -26,6 +26,12 @@ def in_int8(module: nn.Module) -> nn.Module:
     return module
 
 
+def weight_levels(weight: Tensor) -> tuple[Tensor, Tensor]:
+    """Whole numbers, and the scale of each output."""
+    scale = weight.abs().amax(1).clamp(min=1e-9) / _WEIGHT_LEVELS
+    return (weight / scale[:, None]).round().to(torch.int8), scale
+
+
 def export(
     module: nn.Module,
     inputs: Mapping[str, tuple[Tensor, dict[int, str]]],
@@ -78,9 +84,8 @@ class _Int8Linear(nn.Module):
 
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
-        weight = layer.weight.detach()
-        scale = weight.abs().amax(1).clamp(min=1e-9) / _WEIGHT_LEVELS
-        self.levels = nn.Buffer((weight / scale[:, None]).round().to(torch.int8).T.contiguous())
+        levels, scale = weight_levels(layer.weight.detach())
+        self.levels = nn.Buffer(levels.T.contiguous())
         self.scale = nn.Buffer(scale)
         self.bias = layer.bias
 
