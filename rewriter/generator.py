@@ -16,7 +16,7 @@ from rewriter import beams
 from rewriter.engines import ROOT, Engine
 from rewriter.gist import gist
 from rewriter.lexicon import Lexicon
-from rewriter.prompts import EMOTION_TOKENS, END, SENDABLE, Prompter, Style
+from rewriter.prompts import EMOTION_TOKENS, END, SENDABLE, Prompter, Shape, Style
 
 _OPENING = regex.compile(r"[^:!?.]{3,28}[:!?] ")
 _MOST_OPENINGS = 8
@@ -33,7 +33,8 @@ _LEAST_SHAPE_CHANCE = 0.01
 class Opinion:
     of_style: float
     of_words: float
-    """Both are log-probabilities."""
+    of_weakest_token: float
+    """All three are log-probabilities."""
     sendable: float
     """Log-odds of the model's own verdict."""
 
@@ -98,9 +99,9 @@ class Writer:
         most = len(self._prompter.source(self._mask.draft)) + spare
         prefixes = [self._prompter.ids(style.tokens) for style in styles]
         narrowing = picker and self._narrowing(styles, picker)
-        found = beams.search(
-            self._decoding, self._marks, prefixes, width, most, _LEAST_SHAPE_CHANCE, narrowing
-        )
+        # It never chooses that shape unasked, however well it writes in it.
+        least = 0 if any(style.shape is Shape.FELT for style in styles) else _LEAST_SHAPE_CHANCE
+        found = beams.search(self._decoding, self._marks, prefixes, width, most, least, narrowing)
         return [self._proposal(styles[line.prefix], line) for line in found]
 
     def with_draft_whole(self, proposals: Sequence[Proposal], lexicon: Lexicon) -> list[Proposal]:
@@ -154,9 +155,10 @@ class Writer:
     def _proposal(self, style: Style, line: beams.Written) -> Proposal:
         *odds, verdict = line.odds[len(style.tokens) :]
         text = self._text(line.tokens[len(style.tokens) : -2])
-        opinion = Opinion(
-            sum(line.odds[: len(style.tokens)]), sum(odds), log_odds(math.exp(verdict))
-        )
+        of_style = sum(line.odds[: len(style.tokens)])
+        # The first words are unlikely only because so many would do.
+        weakest = min(odds[_TOKENS_OF_A_START:], default=0)
+        opinion = Opinion(of_style, sum(odds), weakest, log_odds(math.exp(verdict)))
         return Proposal(text, style, opinion)
 
 

@@ -71,7 +71,7 @@ class Passes:
             # A fact from the brief comes late in a line, and often takes the place of some words.
             styles = _styles(fitting[:5], Shape.REWORD, Shape.HOOK, Shape.TRIM)
             yield Pass(styles, 2, picks_starts=False)
-        shapes = [Shape.REWORD, Shape.TRIM if self._screen.must_shorten else Shape.HOOK]
+        shapes = [Shape.REWORD, Shape.TRIM] + [Shape.HOOK] * (not self._screen.must_shorten)
         shapes += [Shape.FELT] * self._screen.steered
         # A brand may like what the starter would not think of first.
         if self._models.manifest.validated or self._screen.steered:

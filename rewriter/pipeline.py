@@ -29,6 +29,11 @@ _TASTE_UNCONFIRMED, _TASTE_CONFIRMED = 0.2, 1.25
 
 
 class Pipeline(Models):
+    @property
+    def taste(self) -> float:
+        """How much the ranker's score counts beside sendability."""
+        return _TASTE_CONFIRMED if self.manifest.validated else _TASTE_UNCONFIRMED
+
     def check(self, request: CheckRequest) -> CheckAnswer:
         rewrites = [
             Rewrite(request.draft, line, request.brief or "") for line in request.candidates
@@ -52,8 +57,7 @@ class Pipeline(Models):
         draft = request.subject.strip()
         search = Search(request, self, trace)
         reason = _why_unreadable(draft, self.lexicon)
-        taste = _TASTE_CONFIRMED if self.manifest.validated else _TASTE_UNCONFIRMED
-        chosen = [] if reason else search.run(taste, outside_lines)
+        chosen = [] if reason else search.run(self.taste, outside_lines)
         [draft_score] = self.ranker.scores([draft])
         if not chosen:
             reason = reason or "no rewrite kept the draft's facts, read well and met the request"

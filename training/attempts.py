@@ -82,7 +82,7 @@ def learn_from_tests(workshop: Workshop, material: Material) -> Attempt | None:
         workshop.amend(validated=True, lift=fit_lift(new.scores, new.unseen))
     # A ranker that may be noise has nothing to teach the generator.
     if shortfall is None or changes_base(workshop):
-        metrics |= tune_generator(workshop, training, new.models.ranker)
+        metrics |= tune_generator(workshop, training)
     if shortfall is None:
         found, mechanism = _try_writing(workshop, served, training, held_out)
         metrics, insights = metrics | found, insights | mechanism

@@ -14,6 +14,8 @@ from training.corpus import Family, Line
 # The exact checks run first, so the classifier needs few of the faults that they catch.
 _EXACT_FAULTS_SHOWN = 0.25
 _COPIES_SHOWN = 0.04
+# In characters, for the lines that set the generator's manner.
+MOST_GROWTH = 18
 
 
 def for_imitation(families: Sequence[Family], most_growth: float = math.inf) -> list[Family]:

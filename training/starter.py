@@ -27,7 +27,7 @@ from training.classifier import train_classifier
 from training.critic import train_edits, train_openings
 from training.evaluation import remember_lines
 from training.generator import train_generator
-from training.lessons import extended_lexicon, for_classifier, for_imitation
+from training.lessons import MOST_GROWTH, extended_lexicon, for_classifier, for_imitation
 from training.loop import Fitted, Schedule
 from training.pairs import build_pairs
 from training.ranker import train_ranker
@@ -104,14 +104,25 @@ def learn_from_round(recipe: Recipe, folder: Path, number: int) -> Fitted:
     return train_generator(folder, folder, recipe.schedule(rate, 4), imitate, own)
 
 
+def _using_briefs(families: list[corpus.Family]) -> list[corpus.Family]:
+    return [
+        replace(f, lines=tuple(x for x in f.lines if uses_brief(Mask(f.draft, f.brief), x.text)))
+        for f in for_imitation(families)
+    ]
+
+
 def recall_briefs(recipe: Recipe, folder: Path, replayed: list[corpus.Family]) -> Fitted:
     """The later rounds hold no briefs, and the model forgets to read them."""
-    families = for_imitation(recipe.written("more_briefs"))[:200]
-    using = [
-        replace(f, lines=tuple(x for x in f.lines if uses_brief(Mask(f.draft, f.brief), x.text)))
-        for f in families
-    ]
+    using = _using_briefs(recipe.written("more_briefs")[:200])
     return train_generator(folder, folder, recipe.schedule(3e-4, 4), using, replayed)
+
+
+def write_naturally(recipe: Recipe, folder: Path) -> Fitted:
+    """Its own judged lines leave it fond of stock hooks. Emotions and briefs are replayed."""
+    families = for_imitation(recipe.written("natural_*"), MOST_GROWTH)
+    families += for_imitation(recipe.written("felt_*")[::3])
+    families += _using_briefs(recipe.written("more_briefs")[::2])
+    return train_generator(folder, folder, recipe.schedule(9e-4, 4), families)
 
 
 def teach_faults(recipe: Recipe, folder: Path) -> Fitted:
@@ -193,6 +204,7 @@ def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
             *(learn_from_round(recipe, bundle.generator, number) for number in _ROUNDS),
             recall_briefs(recipe, bundle.generator, recipe.judged("round_4")[:60]),
             recall_briefs(recipe, bundle.generator, recipe.judged("round_6")),
+            write_naturally(recipe, bundle.generator),
         ],
     }
     complete(recipe, bundle, headlines, metrics)
@@ -204,7 +216,9 @@ def complete(recipe: Recipe, bundle: Bundle, headlines: Path, metrics: dict[str,
     build_critic(recipe, bundle.folder / CRITIC)
     remember_lines(build_pairs(read_history(headlines).history, Settings().remainder_ratio), bundle)
     ordinary = extended_lexicon(Lexicon(), recipe.written("*") + recipe.judged("*")).ordinary
-    imitated = [f for part in ("tight_*", "more_*", "felt_*") for f in recipe.written(part)]
+    imitated = [
+        f for part in ("tight_*", "more_*", "felt_*", "natural_*") for f in recipe.written(part)
+    ]
     imitated += recipe.judged("round_*")
     extended_lexicon(Lexicon(ordinary=ordinary), imitated).save(bundle.generator)
     write_limits(recipe, bundle.classifier)

@@ -1,0 +1,30 @@
+from types import SimpleNamespace
+
+import pytest
+
+from training.corpus import Family, Line
+from training.taste import in_best_form, to_taste
+
+
+def liking(mark, weight):
+    return SimpleNamespace(scores=lambda lines: [weight * (mark in line) for line in lines])
+
+
+@pytest.mark.parametrize(("weight", "first"), [(1, "Boots are in!"), (0.1, "Boots are in")])
+def test_a_line_is_exclaimed_only_for_readers_who_clearly_like_it(weight, first):
+    lines = [Line("Boots are in"), Line("Seen our boots?"), Line("Look! New boots")]
+    formed = [line.text for line, _ in in_best_form(lines, liking("!", weight))]
+    assert formed == [first, "Seen our boots?", "Look! New boots"]
+
+
+def test_the_lines_kept_are_those_that_gain_on_their_own_draft():
+    dull = tuple(Line(f"Hats, take {number}") for number in range(7))
+    families = [
+        Family("Seen our hats?", (Line("Want a hat?"), *dull)),
+        Family("Boots are in", (Line("New boots"), Line("Need boots?"))),
+    ]
+    assert to_taste(families, liking("?", 1)) == [Family("Boots are in", (Line("Need boots?"),))]
+
+
+def test_no_families_give_none():
+    assert to_taste([], liking("?", 1)) == []
