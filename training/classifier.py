@@ -21,6 +21,8 @@ class Labelled:
     rewrite: Rewrite
     labels: Collection[Label]
     """The labels that the line may have: a rejection without a reason allows any fault."""
+    between: bool = False
+    """It lies halfway between its labels."""
 
 
 def train_classifier(
@@ -31,17 +33,17 @@ def train_classifier(
     model = trainable(with_head(CLASSIFIER, base), start, encoder_adapter(_RANK))
     skip_unused_positions(model)
     scorer = Scorer(CLASSIFIER, base, model)
-    rows = [
-        (as_pair(example.rewrite), [label in example.labels for label in Label])
-        for example in examples
-    ]
+    rows = [(as_pair(example.rewrite), example) for example in examples]
 
-    def loss(batch: list[tuple[tuple[str, str], list[bool]]]) -> torch.Tensor:
+    def loss(batch: list[tuple[tuple[str, str], Labelled]]) -> torch.Tensor:
         odds = scorer.of_texts([pair for pair, _ in batch]).log_softmax(-1)
-        allowed = torch.tensor([allowed for _, allowed in batch], device=odds.device)
-        return -odds.masked_fill(~allowed, -torch.inf).logsumexp(-1).mean()
+        allowed = odds.new_tensor([[label in x.labels for label in Label] for _, x in batch]).bool()
+        of_any = odds.masked_fill(~allowed, -torch.inf).logsumexp(-1)
+        of_each = (odds * allowed).sum(-1) / allowed.sum(-1)
+        between = allowed.new_tensor([example.between for _, example in batch])
+        return -torch.where(between, of_each, of_any).mean()
 
-    def length(row: tuple[tuple[str, str], list[bool]]) -> int:
+    def length(row: tuple[tuple[str, str], Labelled]) -> int:
         return len(scorer.tokenizer.encode(*row[0]))
 
     fitted = fit("classifier", model, rows, loss, length, schedule)

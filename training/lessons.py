@@ -50,7 +50,8 @@ def for_classifier(
                 or not exact_faults(rewrite)
                 or rng.random() < _EXACT_FAULTS_SHOWN
             ):
-                examples.append(Labelled(rewrite, {line.label}))
+                labels = {line.label, Label.AWKWARD} if line.barely else {line.label}
+                examples.append(Labelled(rewrite, labels, between=line.barely))
         # A marketer may check the draft itself: no fault, and no improvement.
         if good and rng.random() < _COPIES_SHOWN:
             examples.append(Labelled(Rewrite(family.draft, family.draft), {Label.AWKWARD}))

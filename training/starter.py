@@ -125,6 +125,17 @@ def write_naturally(recipe: Recipe, folder: Path) -> Fitted:
     return train_generator(folder, folder, recipe.schedule(9e-4, 4), families)
 
 
+def learn_from_graded(recipe: Recipe, folder: Path, number: int) -> Fitted:
+    """Lines that made their judge hesitate are no example either way."""
+    own = [
+        replace(family, lines=tuple(line for line in family.lines if not line.barely))
+        for family in recipe.judged(f"round_{number}")
+    ]
+    replayed = for_imitation(recipe.written("natural_*")[number::20], MOST_GROWTH)
+    replayed += _using_briefs(recipe.written("more_briefs")[number::8])
+    return train_generator(folder, folder, recipe.schedule(5e-4, 3), replayed, own)
+
+
 def teach_faults(recipe: Recipe, folder: Path) -> Fitted:
     examples = for_classifier(recipe.written("free") + recipe.judged("prototype"), recipe.seed)
     return train_classifier(recipe.classifier, folder, recipe.schedule(8e-4, 24), examples)
@@ -164,6 +175,14 @@ def teach_free_wording(recipe: Recipe, folder: Path) -> Fitted:
     replayed = recipe.judged("round_6")[::6] + recipe.written("faults_[bc]*")[::4]
     examples = for_classifier(recipe.written("faults_free") + replayed, recipe.seed)
     return train_classifier(folder, folder, recipe.schedule(5e-4, 24), examples)
+
+
+def teach_graded_lines(recipe: Recipe, folder: Path, number: int) -> Fitted:
+    """The freely worded lines of the later rounds, with a fifth as much else replayed."""
+    examples = for_classifier(recipe.judged(f"round_{number}"), recipe.seed)
+    others = for_classifier(recipe.written("faults_*") + recipe.written("free"), recipe.seed)
+    examples += random.Random(number).sample(others, min(len(others), len(examples) // 5))
+    return train_classifier(folder, folder, recipe.schedule(7e-4, 24), examples)
 
 
 def teach_indifference(recipe: Recipe, folder: Path, *, only_known: bool = True) -> Fitted:

@@ -23,6 +23,8 @@ class Line:
     """False where a judge did not feel the emotion."""
     repair: bool = False
     """A judge's mending of a generated line."""
+    barely: bool = False
+    """Sendable, but the judge hesitated."""
 
 
 @dataclass(frozen=True)
@@ -62,9 +64,8 @@ def judged(pattern: str = "*", folder: Path = FOLDER / "judged") -> list[Family]
     lines: dict[tuple[str, str], list[Line]] = {}
     for row in _rows(folder, pattern):
         emotions, carries = parse_emotions([row["emotion"]]), row.get("carries", True)
-        line = Line(
-            row["text"], Label(row["label"]), emotions, "felt" in row, carries, "repair" in row
-        )
+        marks = {mark: mark in row for mark in ("felt", "repair", "barely")}
+        line = Line(row["text"], Label(row["label"]), emotions, carries=carries, **marks)
         lines.setdefault((row["draft"], row.get("brief", "")), []).append(line)
     return [Family(draft, tuple(group), brief) for (draft, brief), group in lines.items()]
 
