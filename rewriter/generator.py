@@ -33,8 +33,7 @@ _LEAST_SHAPE_CHANCE = 0.01
 class Opinion:
     of_style: float
     of_words: float
-    of_weakest_token: float
-    """All three are log-probabilities."""
+    """Both are log-probabilities."""
     sendable: float
     """Log-odds of the model's own verdict."""
 
@@ -155,10 +154,9 @@ class Writer:
     def _proposal(self, style: Style, line: beams.Written) -> Proposal:
         *odds, verdict = line.odds[len(style.tokens) :]
         text = self._text(line.tokens[len(style.tokens) : -2])
-        of_style = sum(line.odds[: len(style.tokens)])
-        # The first words are unlikely only because so many would do.
-        weakest = min(odds[_TOKENS_OF_A_START:], default=0)
-        opinion = Opinion(of_style, sum(odds), weakest, log_odds(math.exp(verdict)))
+        opinion = Opinion(
+            sum(line.odds[: len(style.tokens)]), sum(odds), log_odds(math.exp(verdict))
+        )
         return Proposal(text, style, opinion)
 
 

@@ -57,7 +57,7 @@ class Passes:
 
     def _promise(self, taste: float, starts: list[Start]) -> list[float]:
         reviewer = self._screen.reviewer
-        odds = np.array([selection.start_odds(x, reviewer.opening(x.masked)) for x in starts])
+        odds = np.array([selection.start_odds(x, reviewer) for x in starts])
         if self._screen.steered:
             odds -= [max(0, LEAST_FELT - reviewer.felt(x.masked, x.style.emotions)) for x in starts]
         if self._models.manifest.validated:

@@ -13,9 +13,10 @@ from math import exp
 from data.emotions import Emotion
 from data.masking import Mask
 from data.text import is_draft_with_hook, visible_length, words
-from rewriter.critic import Review
+from rewriter.critic import Review, Reviewer
 from rewriter.generator import Proposal, Start, log_odds
 from rewriter.gist import gist, lost_words
+from rewriter.prompts import Shape
 from safety_filter.verdicts import Judgement
 
 # All in log-odds of being sendable.
@@ -56,9 +57,12 @@ class Finalist:
     source: str
 
 
-def start_odds(start: Start, suits: float | None) -> float:
+def start_odds(start: Start, reviewer: Reviewer) -> float:
     """What a line's first words say of its being sendable, up to a constant."""
-    return 0.33 * start.likelihood + (0 if suits is None else 0.65 + 0.35 * suits)
+    suits = reviewer.opening(start.masked)
+    opening = 0 if suits is None else 0.3 + 0.17 * suits
+    cutting = -0.4 * (start.style.shape is Shape.TRIM)
+    return 0.38 * start.likelihood + 0.65 * reviewer.start(start.masked) + opening + cutting
 
 
 def early_odds(line: Screened) -> float:

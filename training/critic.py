@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, vstack
 from sklearn.linear_model import LogisticRegression
 
 from data.emotions import Emotion
@@ -35,7 +35,7 @@ def train_edits(folder: Path, families: Sequence[Family], seed: int) -> None:
         mask = Mask(family.draft)
         lines += [(Edit(mask.draft, mask.hide(line.text)), line) for line in family.lines]
     # A judge's repairs are all sendable, and would teach that any rare word is.
-    own = [(edit, line.label) for edit, line in lines if not line.repair]
+    own = [(edit, line) for edit, line in lines if not line.repair]
     edits = _matrix(edit.features() for edit, _ in own)
     rng, felt = random.Random(seed), []
     for edit, line in lines:
@@ -44,8 +44,8 @@ def train_edits(folder: Path, families: Sequence[Family], seed: int) -> None:
             felt += [(edit.features_for(line.emotions[0]), line.carries)]
             felt += [(edit.features_for(other), False)]
     columns = (
-        _fit(edits, [label is Label.OK for _, label in own], 0.1),
-        _fit(edits, [label in FACT_FAULTS for _, label in own], 0.05),
+        _fit(edits, [0.5 if x.barely else x.label is Label.OK for _, x in own], 0.1),
+        _fit(edits, [x.label in FACT_FAULTS for _, x in own], 0.05),
         _fit(_matrix(each for each, _ in felt), [carries for _, carries in felt], 1),
     )
     save_weights(np.stack(columns, axis=1), folder)
@@ -55,7 +55,10 @@ def _matrix(rows: Iterable[Iterable[str]]) -> csr_matrix:
     return feature_matrix(rows, _EDIT_WIDTH, unit_length=False)
 
 
-def _fit(features: csr_matrix, outcomes: list[bool], looseness: float) -> Floats:
+def _fit(features: csr_matrix, chances: Sequence[float], looseness: float) -> Floats:
     model = LogisticRegression(C=looseness, fit_intercept=False, solver="liblinear", random_state=0)
-    weights: Floats = model.fit(features, outcomes).coef_[0]
+    # Each row stands twice, as a yes and as a no, weighted by its chance of being that.
+    shares = np.array([*chances, *(1 - chance for chance in chances)], float)
+    model.fit(vstack([features] * 2), np.repeat([True, False], len(chances)), shares)
+    weights: Floats = model.coef_[0]
     return weights

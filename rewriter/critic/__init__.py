@@ -47,6 +47,11 @@ class Reviewer:
         opening = opening_of(self._draft, line, self._suits)
         return self._suits[opening] if opening else None
 
+    def start(self, begun: str) -> float:
+        """What a line's first words add to its log-odds of being sendable."""
+        features = Edit(self._draft, begun).features_of_a_start()
+        return float(linear_scores([features], self._weights, unit_length=False)[0, 0])
+
     def felt(self, line: str, emotions: Sequence[Emotion]) -> float:
         return self._felt(Edit(self._draft, line), emotions)
 

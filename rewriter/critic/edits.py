@@ -22,14 +22,18 @@ class Edit:
         self._joins = _new_pairs(self._before, self._after)
 
     def features(self) -> Iterator[str]:
-        yield from self._additions()
+        yield from self.features_of_a_start()
         yield from self._losses()
+        yield from (f"long {n}" for n in range(len(self._draft) // 10))
+        yield from (f"grows {n}" for n in range(-2, (len(self._line) - len(self._draft)) // 4))
+
+    def features_of_a_start(self) -> Iterator[str]:
+        """Those that an unfinished line has too."""
+        yield from self._additions()
         # The first words that it adds, beside each of the draft's: does the hook suit the email?
         hook = " ".join([word for word in self._added if word[0].isalpha()][:2])
         yield from (f"{hook}|{word}" for word in dict.fromkeys(map(stem, self._before)))
         yield f"{hook}|^{self._before[1]}"
-        yield from (f"long {n}" for n in range(len(self._draft) // 10))
-        yield from (f"grows {n}" for n in range(-2, (len(self._line) - len(self._draft)) // 4))
 
     def features_for(self, emotion: Emotion) -> Iterator[str]:
         yield emotion
