@@ -86,7 +86,7 @@ def build_tagger(recipe: Recipe, folder: Path) -> None:
 
 def build_critic(recipe: Recipe, folder: Path) -> None:
     # The first two rounds were judged more leniently.
-    rounds = [family for number in range(3, 9) for family in recipe.judged(f"round_{number}")]
+    rounds = [family for number in range(3, 10) for family in recipe.judged(f"round_{number}")]
     train_edits(folder, rounds, recipe.seed)
     train_openings(folder / OPENINGS, dict([*corpus.suiting_openings().items()][: recipe.families]))
 
@@ -217,6 +217,7 @@ def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
             *(teach_own_lines(recipe, bundle.classifier, number) for number in _CLASSIFIER_ROUNDS),
             teach_free_wording(recipe, bundle.classifier),
             teach_indifference(recipe, bundle.classifier),
+            *(teach_graded_lines(recipe, bundle.classifier, number) for number in (7, 8, 9)),
         ],
         "generator": [
             imitate_corpus(recipe, bundle.generator),
@@ -224,6 +225,7 @@ def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
             recall_briefs(recipe, bundle.generator, recipe.judged("round_4")[:60]),
             recall_briefs(recipe, bundle.generator, recipe.judged("round_6")),
             write_naturally(recipe, bundle.generator),
+            *(learn_from_graded(recipe, bundle.generator, number) for number in (7, 8)),
         ],
     }
     complete(recipe, bundle, headlines, metrics)
