@@ -28,7 +28,7 @@ _MISPUNCTUATED = regex.compile(
     r"|(?<!to )\b(?:see|find out|tell you|here['’]s|discover|learn) (?:what|who|how|why)"
     r"(?:['’]s the\b|[^.:!?]*\?)"
 )
-_MOST_GROWTH = 17
+_MOST_GROWTH = 24
 _MOST_GROWTH_IF_FELT = 30
 _LONG_LINE = 45
 _MOST_GROWTH_WITH_BRIEF = 45

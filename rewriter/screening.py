@@ -23,7 +23,7 @@ from safety_filter.verdicts import Rewrite
 
 UNSURE_OF_FACTS = "may not keep all that the draft says"
 # Of the lines that miss more words than this, over a third get a fact wrong.
-_MOST_WORDS_MISSED = 2
+_MOST_WORDS_MISSED = 3
 LEAST_FELT = 1.2
 
 

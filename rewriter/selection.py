@@ -21,20 +21,18 @@ from safety_filter.verdicts import Judgement
 
 # All in log-odds of being sendable.
 _COST_OF_FACT_RISK = 30
-_COST_A_CHARACTER = 0.1
-_COST_OF_SAME_EMOTION = 0.4
+_COST_A_CHARACTER = 0.05
+_COST_OF_SAME_EMOTION = 0.1
 _COST_OF_SAME_OPENING = 1.5
-_COST_OF_A_HOOK = 1.0
-_COST_OF_ANOTHER_HOOK = 0.8
+_COST_OF_A_HOOK = 0.3
+_COST_OF_ANOTHER_HOOK = 0.5
 _WORTH_OF_THE_BRIEF = 1.2
-_ODDS_TO_FILL_THE_LIST = 1.6
+_ODDS_TO_FILL_THE_LIST = 1.2
 # Assumed, not fitted: about that of a middling suggestion.
 ODDS_OF_AN_OUTSIDE_LINE = 1.6
 # The critic reads no brief, so it would take the brief's facts for inventions.
 _FAULTY_IF_BRIEFED = -4.5
 
-# The starter's favourites: unchecked, each opens one suggestion in seven.
-_COST_OF_WORN_OPENINGS = {"heads up": 1.2, "don't miss": 0.7}
 _TOO_ALIKE = 0.85
 
 
@@ -68,14 +66,14 @@ def start_odds(start: Start, reviewer: Reviewer) -> float:
 def early_odds(line: Screened) -> float:
     """The part of `sendable_odds` that is known before the classifier has run."""
     own, review = line.proposal.opinion, line.review
-    opening = 0 if review.opening is None else 0.5 + 0.28 * review.opening
-    likelihood = 0.27 * own.of_words + 0.13 * own.of_style
-    return 1.2 + likelihood + 0.06 * own.sendable + 0.15 * review.sendable + opening
+    opening = 0 if review.opening is None else 0.06 + 0.13 * review.opening
+    likelihood = 0.23 * own.of_words + 0.12 * own.of_style
+    return 1.25 + likelihood + 0.27 * own.sendable + 0.05 * review.sendable + opening
 
 
 def sendable_odds(line: Screened, verdict: Judgement) -> float:
     """Log-odds that a marketer would send the line."""
-    return early_odds(line) + 0.38 * log_odds(verdict.reads_well)
+    return early_odds(line) + 0.58 * log_odds(verdict.reads_well)
 
 
 def uses_brief(mask: Mask, line: str) -> bool:
@@ -91,7 +89,8 @@ def words_missed(mask: Mask, line: str, *, must_shorten: bool) -> int:
 def fact_risk(line: Screened, verdict: Judgement) -> float:
     """The chance that a line which passed the filter still gets a fact wrong."""
     faulty = _FAULTY_IF_BRIEFED if line.uses_brief else line.review.faulty
-    return 1 / (1 + exp(-0.37 - 0.52 * log_odds(verdict.misstates) - 0.52 * faulty))
+    own = line.proposal.opinion.sendable
+    return 1 / (1 + exp(0.2 - 0.65 * log_odds(verdict.misstates) - 0.17 * faulty + 0.2 * own))
 
 
 def enough(count: int) -> int:
@@ -133,7 +132,6 @@ def _worth(draft: str, finalist: Finalist, chosen: list[Finalist]) -> float:
         - _COST_OF_FACT_RISK * finalist.fact_risk
         + (_WORTH_OF_THE_BRIEF if finalist.uses_brief else -_COST_A_CHARACTER * growth)
         - (_COST_OF_A_HOOK + _COST_OF_ANOTHER_HOOK * hooks) * is_draft_with_hook(draft, line)
-        - _COST_OF_WORN_OPENINGS.get(" ".join(words(line)[:2]), 0)
         - _COST_OF_SAME_EMOTION * sum(other.emotions == finalist.emotions for other in chosen)
         - _COST_OF_SAME_OPENING * sum(words(other.line)[:2] == words(line)[:2] for other in chosen)
     )

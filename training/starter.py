@@ -185,6 +185,16 @@ def teach_graded_lines(recipe: Recipe, folder: Path, number: int) -> Fitted:
     return train_classifier(folder, folder, recipe.schedule(7e-4, 24), examples)
 
 
+def teach_lively_lines(recipe: Recipe, folder: Path) -> Fitted:
+    """A marketer checks bolder lines than the graded ones, of which as many are replayed."""
+    rng = random.Random(recipe.seed)
+    written = recipe.written("lively") + recipe.written("faults_*")[::5]
+    examples = for_classifier(written, recipe.seed)
+    graded = for_classifier(recipe.judged("round_[789]"), recipe.seed)
+    examples += rng.sample(graded, min(len(graded), len(examples)))
+    return train_classifier(folder, folder, recipe.schedule(5e-4, 24), examples)
+
+
 def teach_indifference(recipe: Recipe, folder: Path, *, only_known: bool = True) -> Fitted:
     families = recipe.written("faults_*") + recipe.judged("round_[456]")[::4]
     pool = for_classifier(families, recipe.seed, good_lines=2)
@@ -218,6 +228,7 @@ def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
             teach_free_wording(recipe, bundle.classifier),
             teach_indifference(recipe, bundle.classifier),
             *(teach_graded_lines(recipe, bundle.classifier, number) for number in (7, 8, 9)),
+            teach_lively_lines(recipe, bundle.classifier),
         ],
         "generator": [
             imitate_corpus(recipe, bundle.generator),
