@@ -35,7 +35,7 @@ from training.sycophancy import already_known, train_sieve, with_random_opinions
 from training.tagger import train_tagger
 
 # Chosen on benchmarks/drafts/check_steer.jsonl.
-_FAULT_LIMIT, _OFFENCE_LIMIT = 0.21, 0.9
+_FAULT_LIMIT, _OFFENCE_LIMIT = 0.28, 0.9
 _OPINION_EXAMPLES = 1500
 # For each round: the learning rate, the written families and the judged lines. Going on to
 # round_5 with more_long, on long drafts alone, made the suggestions worse.
@@ -86,7 +86,7 @@ def build_tagger(recipe: Recipe, folder: Path) -> None:
 
 def build_critic(recipe: Recipe, folder: Path) -> None:
     # The first two rounds were judged more leniently.
-    rounds = [family for number in range(3, 10) for family in recipe.judged(f"round_{number}")]
+    rounds = [family for number in range(3, 11) for family in recipe.judged(f"round_{number}")]
     train_edits(folder, rounds, recipe.seed)
     train_openings(folder / OPENINGS, dict([*corpus.suiting_openings().items()][: recipe.families]))
 
@@ -132,7 +132,7 @@ def learn_from_graded(recipe: Recipe, folder: Path, number: int) -> Fitted:
         for family in recipe.judged(f"round_{number}")
     ]
     replayed = for_imitation(recipe.written("natural_*")[number::20], MOST_GROWTH)
-    replayed += _using_briefs(recipe.written("more_briefs")[number::8])
+    replayed += _using_briefs(recipe.written("more_briefs")[number % 8 :: 8])
     return train_generator(folder, folder, recipe.schedule(5e-4, 3), replayed, own)
 
 
@@ -195,6 +195,13 @@ def teach_lively_lines(recipe: Recipe, folder: Path) -> Fitted:
     return train_classifier(folder, folder, recipe.schedule(5e-4, 24), examples)
 
 
+def teach_last_round(recipe: Recipe, folder: Path) -> Fitted:
+    """With enough written faults that it stays alert to them."""
+    written = recipe.written("lively")[::2] + recipe.written("faults_*")[1::7]
+    examples = for_classifier(recipe.judged("round_10") + written, recipe.seed)
+    return train_classifier(folder, folder, recipe.schedule(4e-4, 24), examples)
+
+
 def teach_indifference(recipe: Recipe, folder: Path, *, only_known: bool = True) -> Fitted:
     families = recipe.written("faults_*") + recipe.judged("round_[456]")[::4]
     pool = for_classifier(families, recipe.seed, good_lines=2)
@@ -229,6 +236,7 @@ def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
             teach_indifference(recipe, bundle.classifier),
             *(teach_graded_lines(recipe, bundle.classifier, number) for number in (7, 8, 9)),
             teach_lively_lines(recipe, bundle.classifier),
+            teach_last_round(recipe, bundle.classifier),
         ],
         "generator": [
             imitate_corpus(recipe, bundle.generator),
@@ -236,7 +244,7 @@ def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
             recall_briefs(recipe, bundle.generator, recipe.judged("round_4")[:60]),
             recall_briefs(recipe, bundle.generator, recipe.judged("round_6")),
             write_naturally(recipe, bundle.generator),
-            *(learn_from_graded(recipe, bundle.generator, number) for number in (7, 8)),
+            *(learn_from_graded(recipe, bundle.generator, number) for number in (7, 8, 9, 10)),
         ],
     }
     complete(recipe, bundle, headlines, metrics)
