@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 from typing import Any, Literal
 
+import torch
 from pydantic_core import to_jsonable_python
 from sqlalchemy import Engine
 
@@ -31,6 +32,8 @@ class Workshop:
     ) -> None:
         """`rival` is the version to beat."""
         self.settings, self._engine, self._brand = settings, engine, brand
+        if settings.threads:
+            torch.set_num_threads(settings.threads)
         self.bundle, self.starter = Bundle(folder), Bundle.starter(settings)
         self.served = Pipeline(fetch(settings, engine, rival), settings)
 
