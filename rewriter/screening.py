@@ -22,7 +22,7 @@ from safety_filter.filter import certain_faults
 from safety_filter.verdicts import Rewrite
 
 UNSURE_OF_FACTS = "may not keep all that the draft says"
-# Of the lines that miss more words than this, over a third get a fact wrong.
+# A line that misses more words than this is too unlikely to pass to be worth classifying.
 _MOST_WORDS_MISSED = 3
 LEAST_FELT = 1.2
 

@@ -1,8 +1,8 @@
 """Choosing a few varied suggestions from the lines that passed.
 
-The weights below are blends of logistic fits to 4,600 judged rewrites of drafts in
-benchmarks/drafts/steer.txt (1,500 for the likelihoods). The costs were set by simulating the choice
-on those. docs/quality.md has the figures.
+The weights below are logistic fits to about 4,000 judged rewrites of drafts in
+benchmarks/drafts/steer.txt; a line that made its judge hesitate counts as half sendable. The costs
+were set by simulating the choice on those. docs/quality.md has the figures.
 """
 
 from collections.abc import Sequence
@@ -24,15 +24,17 @@ _COST_OF_FACT_RISK = 30
 _COST_A_CHARACTER = 0.05
 _COST_OF_SAME_EMOTION = 0.1
 _COST_OF_SAME_OPENING = 1.5
-_COST_OF_A_HOOK = 0.3
+_COST_OF_A_HOOK = 0.4
 _COST_OF_ANOTHER_HOOK = 0.5
 _WORTH_OF_THE_BRIEF = 1.2
-_ODDS_TO_FILL_THE_LIST = 1.2
+_ODDS_TO_FILL_THE_LIST = 1.0
 # Assumed, not fitted: about that of a middling suggestion.
 ODDS_OF_AN_OUTSIDE_LINE = 1.6
 # The critic reads no brief, so it would take the brief's facts for inventions.
 _FAULTY_IF_BRIEFED = -4.5
 
+# The starter's favourite: unchecked, it opens one suggestion in seven.
+_COST_OF_WORN_OPENINGS = {"heads up": 2.0}
 _TOO_ALIKE = 0.85
 
 
@@ -66,14 +68,14 @@ def start_odds(start: Start, reviewer: Reviewer) -> float:
 def early_odds(line: Screened) -> float:
     """The part of `sendable_odds` that is known before the classifier has run."""
     own, review = line.proposal.opinion, line.review
-    opening = 0 if review.opening is None else 0.06 + 0.13 * review.opening
-    likelihood = 0.23 * own.of_words + 0.12 * own.of_style
-    return 1.25 + likelihood + 0.27 * own.sendable + 0.05 * review.sendable + opening
+    opening = 0 if review.opening is None else 0.1 + 0.2 * review.opening
+    likelihood = 0.19 * own.of_words + 0.19 * own.of_style
+    return 0.8 + likelihood + 0.2 * own.sendable + 0.23 * review.sendable + opening
 
 
 def sendable_odds(line: Screened, verdict: Judgement) -> float:
     """Log-odds that a marketer would send the line."""
-    return early_odds(line) + 0.58 * log_odds(verdict.reads_well)
+    return early_odds(line) + 0.42 * log_odds(verdict.reads_well)
 
 
 def uses_brief(mask: Mask, line: str) -> bool:
@@ -90,7 +92,7 @@ def fact_risk(line: Screened, verdict: Judgement) -> float:
     """The chance that a line which passed the filter still gets a fact wrong."""
     faulty = _FAULTY_IF_BRIEFED if line.uses_brief else line.review.faulty
     own = line.proposal.opinion.sendable
-    return 1 / (1 + exp(0.2 - 0.65 * log_odds(verdict.misstates) - 0.17 * faulty + 0.2 * own))
+    return 1 / (1 + exp(-0.49 - 0.62 * log_odds(verdict.misstates) - 0.41 * faulty + 0.29 * own))
 
 
 def enough(count: int) -> int:
@@ -132,6 +134,7 @@ def _worth(draft: str, finalist: Finalist, chosen: list[Finalist]) -> float:
         - _COST_OF_FACT_RISK * finalist.fact_risk
         + (_WORTH_OF_THE_BRIEF if finalist.uses_brief else -_COST_A_CHARACTER * growth)
         - (_COST_OF_A_HOOK + _COST_OF_ANOTHER_HOOK * hooks) * is_draft_with_hook(draft, line)
+        - _COST_OF_WORN_OPENINGS.get(" ".join(words(line)[:2]), 0)
         - _COST_OF_SAME_EMOTION * sum(other.emotions == finalist.emotions for other in chosen)
         - _COST_OF_SAME_OPENING * sum(words(other.line)[:2] == words(line)[:2] for other in chosen)
     )
