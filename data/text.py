@@ -63,3 +63,9 @@ def wording(line: str) -> str:
 
 def is_draft_with_hook(draft: str, line: str) -> bool:
     return f" {wording(draft)} " in f" {wording(line)} "
+
+
+def is_shouted(text: str) -> bool:
+    """Three words or more, and three quarters of them in capitals."""
+    spelled = regex.findall(r"(?<![\w/.'’])\p{L}[\p{L}'’]*(?![\w/])", text)
+    return len(spelled) >= 3 and 4 * sum(map(str.isupper, spelled)) >= 3 * len(spelled)

@@ -7,6 +7,7 @@ import regex
 from data.masking import Mask
 from data.rules import Capitalisation, EmojiPolicy, Rules
 from data.spans import EMOJI, promo_codes, replace_templates, without_templates
+from data.text import is_shouted
 from rewriter.lexicon import Lexicon
 from safety_filter.house_rules import phrase_pattern
 
@@ -22,8 +23,7 @@ _WORD = regex.compile(r"(?<![\w/.'’])\p{L}[\p{L}'’]*(?![\w/])")
 
 def unshouted(draft: str, rules: Rules, lexicon: Lexicon) -> str:
     """T5 reads capitals in fragments, and turns BERGEN into BERN and TRAINERS into trainees."""
-    spelled = _WORD.findall(without_templates(draft))
-    if len(spelled) < 3 or 4 * sum(word.isupper() for word in spelled) < 3 * len(spelled):
+    if not is_shouted(without_templates(draft)):
         return draft
     kept = {*promo_codes(draft), *_WORD.findall(" ".join(rules.locked_phrases)), *_ALSO_WORDS}
 
@@ -59,10 +59,7 @@ def finish(masked: str, mask: Mask, draft: str, rules: Rules, lexicon: Lexicon) 
 
 def after_greeting(greeting: str, body: str, line: str, lexicon: Lexicon) -> str:
     """The line behind the draft's greeting, in lower case if the draft's own body was."""
-    first = _WORD.match(line)
-    if greeting and body[:1].islower() and first and lexicon.is_ordinary(first[0]):
-        line = line[0].lower() + line[1:]
-    return greeting + line
+    return greeting + (lexicon.mid_sentence(line) if greeting and body[:1].islower() else line)
 
 
 def _punctuated(text: str, draft: str, lexicon: Lexicon) -> str:

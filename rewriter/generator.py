@@ -108,7 +108,7 @@ class Writer:
         it often lets an opening stand in for the draft's first clause."""
         draft = self._mask.draft
         lines: dict[str, Style] = {}
-        lowered = draft[0].lower() + draft[1:] if lexicon.is_ordinary(draft.split()[0]) else draft
+        lowered = lexicon.mid_sentence(draft)
         for each in proposals:
             opening = _OPENING.match(each.masked)
             if opening and set(gist(opening[0])).isdisjoint(gist(draft)):

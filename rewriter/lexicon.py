@@ -46,6 +46,11 @@ class Lexicon(BaseModel):
         bare = regex.split("['’]", word.lower())[0]
         return not self.ordinary.isdisjoint({bare, f"{bare}s", bare.removesuffix("s")})
 
+    def mid_sentence(self, text: str) -> str:
+        """With its first word in lower case, unless that is a name, "I" or in capitals."""
+        first = regex.match(r"(?!I\b)\p{Lu}[\p{Ll}'’]*\b", text)
+        return text[0].lower() + text[1:] if first and self.is_ordinary(first[0]) else text
+
     def strangers(self, source: str, line: str) -> list[str]:
         """Words of the line that are neither a form of one in the source nor known additions."""
         stems = {stem(word) for word in words(source)}

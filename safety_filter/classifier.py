@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
 from data.briefs import excerpt
 from data.masking import Mask
+from data.text import is_shouted
 from safety_filter.runtime import Runtime
 from safety_filter.runtime.encoders import Encoder, EncoderKind
 from safety_filter.verdicts import Label, Rewrite
@@ -18,8 +20,15 @@ CLASSIFIER = EncoderKind("classifier", most_tokens=512, labels=len(Label))
 def as_pair(rewrite: Rewrite) -> tuple[str, str]:
     """The premise and the hypothesis, in the terms of the base model's entailment task."""
     mask = Mask(rewrite.draft, excerpt(rewrite.brief, rewrite.line))
-    premise = f"{mask.draft} Brief: {mask.brief}" if mask.brief else mask.draft
-    return premise, mask.hide(rewrite.line)
+    draft, line = _calmed(mask.draft), _calmed(mask.hide(rewrite.line))
+    return f"{draft} Brief: {mask.brief}" if mask.brief else draft, line
+
+
+def _calmed(text: str) -> str:
+    """The model reads capitals in fragments, and would reject half of their true rewrites."""
+    if not is_shouted(text):
+        return text
+    return text[0] + regex.sub(r"\b[\p{Lu}'’]+\b", lambda word: word[0].lower(), text)[1:]
 
 
 class Classifier:

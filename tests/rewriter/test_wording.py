@@ -139,3 +139,16 @@ def test_a_spelled_out_day_or_month_is_no_lost_word():
     assert lost_words("Ends Tues, Sept 9", "Ends Tuesday, September 9") == []
     assert lost_words("Ends Tues", "Ends Thursday") == ["tue"]
     assert lost_words("Menu for Friday", "Friday's menu") == []
+
+
+@pytest.mark.parametrize(
+    ("line", "lowered"),
+    [
+        ("Boots in the sale", "boots in the sale"),
+        ("BOOTS in the sale", "BOOTS in the sale"),
+        ("Fernwick boots", "Fernwick boots"),
+        ("I'm in", "I'm in"),
+    ],
+)
+def test_a_line_put_behind_other_words_loses_only_an_ordinary_capital(line, lowered):
+    assert Lexicon(ordinary={"boots", "i"}).mid_sentence(line) == lowered
