@@ -1,8 +1,4 @@
-"""The words that carry a line's meaning, whatever their form.
-
-Of a generator's lines that keep all of them, under a tenth get a fact wrong; of those that lose
-three, four in ten do.
-"""
+"""The words that carry a line's meaning, whatever their form. Each one lost risks a fact."""
 
 from functools import lru_cache
 

@@ -20,6 +20,7 @@ from rewriter.trace import Trace
 
 _FINISHED_A_SUGGESTION = 3.5
 _FIRST_EMOTIONS = 9
+_WIDER_PASSES = 2
 
 
 class Pass(NamedTuple):
@@ -78,7 +79,8 @@ class Passes:
             yield Pass(_styles(fitting, *shapes), LIKELIEST)
         else:
             yield Pass(_styles(fitting[:_FIRST_EMOTIONS], *shapes), 4)
-        yield Pass(_styles(fitting, *shapes), LIKELIEST)
+        # Each finishes the best of the starts that no earlier pass did.
+        yield from [Pass(_styles(fitting, *shapes), LIKELIEST)] * _WIDER_PASSES
 
     def _passes_if_asked(self) -> Iterator[Pass]:
         asked = tuple(dict.fromkeys(self._request.emotions))

@@ -64,13 +64,9 @@ class Screen:
                 self.reject(line, *objection)
                 continue
             self.wordings_passed.add(wording(line))
+            briefed = selection.uses_brief(self.mask, proposal.masked)
             passed.append(
-                Screened(
-                    line,
-                    proposal,
-                    reviews[proposal],
-                    selection.uses_brief(self.mask, proposal.masked),
-                )
+                Screened(line, proposal, reviews[proposal], briefed, self.missed(proposal))
             )
         return passed
 

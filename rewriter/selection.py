@@ -21,7 +21,7 @@ from safety_filter.verdicts import Judgement
 
 # All in log-odds of being sendable.
 _COST_OF_FACT_RISK = 30
-_COST_A_CHARACTER = 0.05
+_COST_A_CHARACTER = 0.08
 _COST_OF_SAME_EMOTION = 0.1
 _COST_OF_SAME_OPENING = 1.5
 _COST_OF_A_HOOK = 0.4
@@ -34,7 +34,7 @@ ODDS_OF_AN_OUTSIDE_LINE = 1.3
 _FAULTY_IF_BRIEFED = -4.5
 
 # The starter's favourite: unchecked, it opens one suggestion in seven.
-_COST_OF_WORN_OPENINGS = {"heads up": 2.0}
+_COST_OF_WORN_OPENINGS = {"heads up": 1.8}
 _TOO_ALIKE = 0.85
 
 
@@ -44,6 +44,7 @@ class Screened:
     proposal: Proposal
     review: Review
     uses_brief: bool
+    words_missed: int
 
 
 @dataclass(frozen=True)
@@ -91,8 +92,8 @@ def words_missed(mask: Mask, line: str, *, must_shorten: bool) -> int:
 def fact_risk(line: Screened, verdict: Judgement) -> float:
     """The chance that a line which passed the filter still gets a fact wrong."""
     faulty = _FAULTY_IF_BRIEFED if line.uses_brief else line.review.faulty
-    own = line.proposal.opinion.sendable
-    return 1 / (1 + exp(-0.49 - 0.62 * log_odds(verdict.misstates) - 0.41 * faulty + 0.29 * own))
+    odds = 0.09 + 0.62 * log_odds(verdict.misstates) + 0.41 * faulty + 0.7 * line.words_missed
+    return 1 / (1 + exp(0.29 * line.proposal.opinion.sendable - odds))
 
 
 def enough(count: int) -> int:
