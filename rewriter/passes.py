@@ -27,6 +27,7 @@ class Pass(NamedTuple):
     styles: list[Style]
     beams: int
     picks_starts: bool = True
+    to_taste: bool = True
 
 
 class Passes:
@@ -44,10 +45,11 @@ class Passes:
         return self._models.generator.read(self._screen.mask)
 
     def proposals(self, taste: float) -> Iterator[list[Proposal]]:
-        starts = Starts(partial(self._promise, taste))
+        starts = Starts()
         finished = int(_FINISHED_A_SUGGESTION * max(4, self._request.n))
         for each in self._passes_if_asked() if self._request.emotions else self._passes():
-            picker = starts.picker(finished) if each.picks_starts else None
+            promise = partial(self._promise, taste * each.to_taste)
+            picker = starts.picker(finished, promise) if each.picks_starts else None
             with self._trace.stage("generate"):
                 written = self.writer.propose(each.styles, each.beams, picker)
             yield written
@@ -61,7 +63,7 @@ class Passes:
         odds = np.array([selection.start_odds(x, reviewer) for x in starts])
         if self._screen.steered:
             odds -= [max(0, LEAST_FELT - reviewer.felt(x.masked, x.style.emotions)) for x in starts]
-        if self._models.manifest.validated:
+        if taste and self._models.manifest.validated:
             odds += taste * np.array(self._models.ranker.scores([x.masked for x in starts]))
         return list(odds)
 
@@ -79,8 +81,8 @@ class Passes:
             yield Pass(_styles(fitting, *shapes), LIKELIEST)
         else:
             yield Pass(_styles(fitting[:_FIRST_EMOTIONS], *shapes), 4)
-        # Each finishes the best of the starts that no earlier pass did.
-        yield from [Pass(_styles(fitting, *shapes), LIKELIEST)] * _WIDER_PASSES
+        # Each finishes starts that no earlier pass did, and gives up on the brand's manner.
+        yield from [Pass(_styles(fitting, *shapes), LIKELIEST, to_taste=False)] * _WIDER_PASSES
 
     def _passes_if_asked(self) -> Iterator[Pass]:
         asked = tuple(dict.fromkeys(self._request.emotions))

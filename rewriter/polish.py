@@ -24,7 +24,7 @@ _LETTER = regex.compile(r"(?<!\S)[B-HJ-TV-Z](?![^\s,.:!?])")
 _EMPTY_HOOK = regex.compile(r"(?i)^ready(?:, \w+)?[?:]")
 _COLON = regex.compile(r":(?= )")
 _MISPUNCTUATED = regex.compile(
-    r"(?i)^(?:ready (?:for|to)|want|need an?|can you)\b[^?]*$"
+    r"(?i)^(?:ready (?:for|to)|want|need an?|can you)\b[^?]*$|^(?:just for|lucky) you\?"
     r"|(?<!to )\b(?:see|find out|tell you|here['’]s|discover|learn) (?:what|who|how|why)"
     r"(?:['’]s the\b|[^.:!?]*\?)"
 )

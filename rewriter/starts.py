@@ -15,21 +15,22 @@ from rewriter.prompts import Shape
 _COST_OF_SAME_OPENING = 0.7
 _BEGUN_FOR_EACH = 3
 
+Promise = Callable[[list[Start]], list[float]]
+
 
 class Starts:
     """Kept over a search's passes, so that no start is finished twice."""
 
-    def __init__(self, promise: Callable[[list[Start]], list[float]]) -> None:
-        self._promise = promise
+    def __init__(self) -> None:
         self._finished: set[tuple[str, Shape]] = set()
         self._openings: Counter[tuple[str, ...]] = Counter()
 
-    def picker(self, count: int) -> Picker:
+    def picker(self, count: int, promise: Promise) -> Picker:
         begun = _BEGUN_FOR_EACH * count + 2 * len(self._finished)
-        return Picker(begun, partial(self._pick, count))
+        return Picker(begun, partial(self._pick, count, promise))
 
-    def _pick(self, count: int, starts: list[Start]) -> list[Start]:
-        left = dict(zip(starts, self._promise(starts), strict=True))
+    def _pick(self, count: int, promise: Promise, starts: list[Start]) -> list[Start]:
+        left = dict(zip(starts, promise(starts), strict=True))
         opening = {each: tuple(words(each.masked)[:2]) for each in starts}
         picked: list[Start] = []
         while left and len(picked) < count:

@@ -17,8 +17,8 @@ from training.taste import in_best_form
 
 _WINNERS = 2
 # Sendability counts beside taste, or the brand's generator would learn to write oddly.
-_WEIGHT_OF_SENDABLE = 0.5
-_LEAST_SENDABLE_WINNER = 0.5
+_WEIGHT_OF_SENDABLE = 0.8
+_LEAST_SENDABLE_WINNER = 1.0
 
 
 def preferences(

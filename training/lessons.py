@@ -34,6 +34,11 @@ def for_imitation(families: Sequence[Family], most_growth: float = math.inf) -> 
     ]
 
 
+def clearly_judged(families: Sequence[Family]) -> list[Family]:
+    """Lines that made their judge hesitate are no example either way."""
+    return [replace(f, lines=tuple(line for line in f.lines if not line.barely)) for f in families]
+
+
 def for_classifier(
     families: Sequence[Family], seed: int, good_lines: int | None = None
 ) -> list[Labelled]:

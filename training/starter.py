@@ -27,7 +27,13 @@ from training.classifier import train_classifier
 from training.critic import train_edits, train_openings
 from training.evaluation import remember_lines
 from training.generator import train_generator
-from training.lessons import MOST_GROWTH, extended_lexicon, for_classifier, for_imitation
+from training.lessons import (
+    MOST_GROWTH,
+    clearly_judged,
+    extended_lexicon,
+    for_classifier,
+    for_imitation,
+)
 from training.loop import Fitted, Schedule
 from training.pairs import build_pairs
 from training.ranker import train_ranker
@@ -126,11 +132,7 @@ def write_naturally(recipe: Recipe, folder: Path) -> Fitted:
 
 
 def learn_from_graded(recipe: Recipe, folder: Path, number: int) -> Fitted:
-    """Lines that made their judge hesitate are no example either way."""
-    own = [
-        replace(family, lines=tuple(line for line in family.lines if not line.barely))
-        for family in recipe.judged(f"round_{number}")
-    ]
+    own = clearly_judged(recipe.judged(f"round_{number}"))
     replayed = for_imitation(recipe.written("natural_*")[number::20], MOST_GROWTH)
     replayed += _using_briefs(recipe.written("more_briefs")[number % 8 :: 8])
     return train_generator(folder, folder, recipe.schedule(5e-4, 3), replayed, own)
@@ -202,6 +204,14 @@ def teach_last_round(recipe: Recipe, folder: Path) -> Fitted:
     return train_classifier(folder, folder, recipe.schedule(4e-4, 24), examples)
 
 
+def revise(recipe: Recipe, folder: Path) -> Fitted:
+    """A second pass over the latest lessons, all mixed."""
+    families = recipe.judged("round_[89]") + recipe.judged("round_10")
+    families += recipe.written("lively") + recipe.written("faults_*")[::2]
+    examples = for_classifier(families, recipe.seed)
+    return train_classifier(folder, folder, recipe.schedule(6e-4, 32), examples)
+
+
 def teach_indifference(recipe: Recipe, folder: Path, *, only_known: bool = True) -> Fitted:
     families = recipe.written("faults_*") + recipe.judged("round_[456]")[::4]
     pool = for_classifier(families, recipe.seed, good_lines=2)
@@ -237,6 +247,7 @@ def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
             *(teach_graded_lines(recipe, bundle.classifier, number) for number in (7, 8, 9)),
             teach_lively_lines(recipe, bundle.classifier),
             teach_last_round(recipe, bundle.classifier),
+            revise(recipe, bundle.classifier),
         ],
         "generator": [
             imitate_corpus(recipe, bundle.generator),

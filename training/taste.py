@@ -1,23 +1,27 @@
-"""Sendable lines as a brand's ranker sees them."""
+"""Lines as a brand's ranker sees them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from data.emotions import Emotion
 from rewriter.ranker import Ranker
 from training.corpus import Family, Line
 
 # Assumed, in the ranker's log-odds: what an exclamation mark must gain to be worth its shrillness.
 _COST_OF_EXCLAIMING = 0.4
-_SHARE_TO_TASTE = 0.1
+_SHARE_TO_TASTE = 0.15
+# An exclamation mark makes these read oddly: "Please note: our hours change!"
+_CALM = {Emotion.ATTENTION, Emotion.CURIOSITY, Emotion.FASCINATION, Emotion.SAFETY}
 
 
 def in_best_form(lines: Sequence[Line], ranker: Ranker) -> list[tuple[Line, float]]:
     """With their scores. The starter seldom exclaims, so a brand whose readers like it would
     otherwise have nothing to pick."""
     plain = [line.text for line in lines]
-    loud = {text: f"{text}!" for text in plain if text[-1].isalnum() and "!" not in text}
+    lively = [line.text for line in lines if _CALM.isdisjoint(line.emotions)]
+    loud = {text: f"{text}!" for text in lively if text[-1].isalnum() and "!" not in text}
     texts = [*plain, *loud.values()]
     scores = dict(zip(texts, ranker.scores(texts), strict=True))
     best = {

@@ -9,7 +9,7 @@ from training.assessment import Metrics
 from training.candidates import preferences
 from training.faithful import find_faithful
 from training.generator import train_generator
-from training.lessons import MOST_GROWTH, extended_lexicon, for_imitation
+from training.lessons import MOST_GROWTH, clearly_judged, extended_lexicon, for_imitation
 from training.pairs import Pairs
 from training.taste import to_taste
 from training.trial import sample_drafts
@@ -18,7 +18,8 @@ from training.workshop import Workshop
 # Shares of the time budget.
 _CANDIDATES_TIME, _GENERATOR_TIME = 0.2, 0.35
 _DRAFTS = 150
-_OFFERED_FOR_EACH_OWN = 25
+# Corpus families shown to the brand's ranker, for each family of the generator's own.
+_WRITTEN_OFFERED, _GRADED_OFFERED = 14, 4
 # A real winner may be worded too freely for a small model to imitate, so these stay the fewer.
 _REAL_FAMILIES = 100
 _LEAST_REPLAY = 8
@@ -38,8 +39,12 @@ def tune_generator(workshop: Workshop, pairs: Pairs) -> Metrics:
     drafts, seconds = sample_drafts(pairs, _DRAFTS), workshop.seconds(_CANDIDATES_TIME)
     own = list(preferences(models, drafts, seconds, simulate_hindsight=not pairs.has_costs))
     natural = corpus.written("natural_*") + corpus.written("tight_*")
-    offered = rng.sample(natural, min(len(natural), _OFFERED_FOR_EACH_OWN * len(own)))
+    offered = rng.sample(natural, min(len(natural), _WRITTEN_OFFERED * len(own)))
     liked = to_taste(for_imitation(offered, MOST_GROWTH), models.ranker)
+    # Judged lines in the brand's manner, good and bad, show where that manner does not fit.
+    graded = clearly_judged(corpus.judged("round_[789]") + corpus.judged("round_10"))
+    offered = rng.sample(graded, min(len(graded), _GRADED_OFFERED * len(own)))
+    tempting = to_taste(offered, models.ranker)
     extended_lexicon(models.lexicon, real).save(folder)
     del models
     start: Start
@@ -56,11 +61,11 @@ def tune_generator(workshop: Workshop, pairs: Pairs) -> Metrics:
         start, rate = workshop.starter.generator, 6e-4
     schedule = workshop.schedule(rate, 4, 1, _GENERATOR_TIME)
     imitate = for_imitation(written) + liked + real
-    fitted = train_generator(start, folder, schedule, imitate, judged, own)
+    fitted = train_generator(start, folder, schedule, imitate, judged + tempting, own)
     return {
         "faithful_pairs": {"kept": len(faithful.emotions), "dropped": faithful.dropped},
         "own_families": len(own),
-        "corpus_families": len(liked),
+        "corpus_families": len(liked + tempting),
         "simulated_hindsight": not pairs.has_costs,
         "generator_training": fitted,
     }

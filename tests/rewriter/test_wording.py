@@ -12,6 +12,8 @@ from rewriter.language import is_english
 from rewriter.lexicon import Lexicon
 from rewriter.polish import blemishes
 from rewriter.selection import Finalist, choose
+from safety_filter.classifier import as_pair
+from safety_filter.verdicts import Rewrite
 
 LEXICON = Lexicon(
     additions={"enjoy", "off", "need", "your"},
@@ -152,3 +154,9 @@ def test_a_spelled_out_day_or_month_is_no_lost_word():
 )
 def test_a_line_put_behind_other_words_loses_only_an_ordinary_capital(line, lowered):
     assert Lexicon(ordinary={"boots", "i"}).mid_sentence(line) == lowered
+
+
+def test_the_classifier_reads_a_shouted_draft_as_it_would_a_calm_one():
+    line = "Get 20% OFF boots with SAVE20"
+    shouted = as_pair(Rewrite("DON'T MISS 20% OFF BOOTS WITH SAVE20", line))
+    assert shouted == ("Don't miss 20% off boots with SAVE20", line)

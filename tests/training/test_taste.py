@@ -2,6 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from data.emotions import Emotion
 from training.corpus import Family, Line
 from training.taste import in_best_form, to_taste
 
@@ -17,8 +18,13 @@ def test_a_line_is_exclaimed_only_for_readers_who_clearly_like_it(weight, first)
     assert formed == [first, "Seen our boots?", "Look! New boots"]
 
 
+def test_a_notice_is_never_exclaimed():
+    notice = Line("Please note: our hours change", emotions=(Emotion.ATTENTION,))
+    assert in_best_form([notice], liking("!", 5)) == [(notice, 0)]
+
+
 def test_the_lines_kept_are_those_that_gain_on_their_own_draft():
-    dull = tuple(Line(f"Hats, take {number}") for number in range(7))
+    dull = tuple(Line(f"Hats, take {number}") for number in range(4))
     families = [
         Family("Seen our hats?", (Line("Want a hat?"), *dull)),
         Family("Boots are in", (Line("New boots"), Line("Need boots?"))),
