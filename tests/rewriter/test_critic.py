@@ -54,7 +54,7 @@ def test_starts_are_varied_and_none_is_finished_twice():
     style = Style((Emotion.LUCK,), Shape.HOOK)
     odds = {"Lucky you: new": 0, "Lucky you: our": -0.2, "Good news: new": -0.5, "Psst": -3}
     begun = [Start(text, style, each) for text, each in odds.items()]
-    starts = Starts(lambda found: [each.likelihood for each in found])
-    first, second = ([each.masked for each in starts.picker(2).pick(begun)] for _ in range(2))
+    picker = Starts().picker(2, lambda found: [each.likelihood for each in found])
+    first, second = ([each.masked for each in picker.pick(begun)] for _ in range(2))
     assert first == ["Lucky you: new", "Good news: new"]
     assert second == ["Lucky you: our", "Psst"]
