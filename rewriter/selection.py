@@ -69,14 +69,14 @@ def start_odds(start: Start, reviewer: Reviewer) -> float:
 def early_odds(line: Screened) -> float:
     """The part of `sendable_odds` that is known before the classifier has run."""
     own, review = line.proposal.opinion, line.review
-    opening = 0 if review.opening is None else 0.1 + 0.2 * review.opening
+    opening = 0 if review.opening is None else 0.04 + 0.2 * review.opening
     likelihood = 0.19 * own.of_words + 0.19 * own.of_style
-    return 0.8 + likelihood + 0.2 * own.sendable + 0.23 * review.sendable + opening
+    return 1.0 + likelihood + 0.22 * own.sendable + 0.23 * review.sendable + opening
 
 
 def sendable_odds(line: Screened, verdict: Judgement) -> float:
     """Log-odds that a marketer would send the line."""
-    return early_odds(line) + 0.42 * log_odds(verdict.reads_well)
+    return early_odds(line) + 0.36 * log_odds(verdict.reads_well)
 
 
 def uses_brief(mask: Mask, line: str) -> bool:
@@ -92,8 +92,8 @@ def words_missed(mask: Mask, line: str, *, must_shorten: bool) -> int:
 def fact_risk(line: Screened, verdict: Judgement) -> float:
     """The chance that a line which passed the filter still gets a fact wrong."""
     faulty = _FAULTY_IF_BRIEFED if line.uses_brief else line.review.faulty
-    odds = 0.09 + 0.62 * log_odds(verdict.misstates) + 0.41 * faulty + 0.7 * line.words_missed
-    return 1 / (1 + exp(0.29 * line.proposal.opinion.sendable - odds))
+    odds = 0.48 * log_odds(verdict.misstates) + 0.42 * faulty + 0.6 * line.words_missed
+    return 1 / (1 + exp(0.24 * line.proposal.opinion.sendable - odds))
 
 
 def enough(count: int) -> int:
