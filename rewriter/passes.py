@@ -89,7 +89,8 @@ class Passes:
         blends: list[tuple[Emotion, ...]] = [(emotion,) for emotion in asked]
         yield Pass(_styles(blends, Shape.FELT), LIKELIEST)
         blends += [asked] * (len(asked) == 2)
-        yield Pass(_styles(blends, Shape.FELT, Shape.REWORD, Shape.HOOK), LIKELIEST)
+        styles = _styles(blends, Shape.FELT, Shape.REWORD, Shape.HOOK)
+        yield from [Pass(styles, LIKELIEST)] * _WIDER_PASSES
 
 
 def _styles(blends: Sequence[tuple[Emotion, ...]], *shapes: Shape) -> list[Style]:

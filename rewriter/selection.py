@@ -21,7 +21,7 @@ from safety_filter.verdicts import Judgement
 
 # All in log-odds of being sendable.
 _COST_OF_FACT_RISK = 30
-_COST_A_CHARACTER = 0.08
+_COST_A_CHARACTER = 0.1
 _COST_OF_SAME_EMOTION = 0.1
 _COST_OF_SAME_OPENING = 1.5
 _COST_OF_A_HOOK = 0.4
@@ -69,14 +69,14 @@ def start_odds(start: Start, reviewer: Reviewer) -> float:
 def early_odds(line: Screened) -> float:
     """The part of `sendable_odds` that is known before the classifier has run."""
     own, review = line.proposal.opinion, line.review
-    opening = 0 if review.opening is None else 0.04 + 0.2 * review.opening
-    likelihood = 0.19 * own.of_words + 0.19 * own.of_style
-    return 1.0 + likelihood + 0.22 * own.sendable + 0.23 * review.sendable + opening
+    opening = 0 if review.opening is None else 0.06 + 0.2 * review.opening
+    likelihood = 0.18 * (own.of_words + own.of_style)
+    return 0.75 + likelihood + 0.19 * own.sendable + 0.2 * review.sendable + opening
 
 
 def sendable_odds(line: Screened, verdict: Judgement) -> float:
     """Log-odds that a marketer would send the line."""
-    return early_odds(line) + 0.36 * log_odds(verdict.reads_well)
+    return early_odds(line) + 0.47 * log_odds(verdict.reads_well)
 
 
 def uses_brief(mask: Mask, line: str) -> bool:
@@ -92,7 +92,7 @@ def words_missed(mask: Mask, line: str, *, must_shorten: bool) -> int:
 def fact_risk(line: Screened, verdict: Judgement) -> float:
     """The chance that a line which passed the filter still gets a fact wrong."""
     faulty = _FAULTY_IF_BRIEFED if line.uses_brief else line.review.faulty
-    odds = 0.48 * log_odds(verdict.misstates) + 0.42 * faulty + 0.6 * line.words_missed
+    odds = 0.1 + 0.52 * log_odds(verdict.misstates) + 0.41 * faulty + 0.6 * line.words_missed
     return 1 / (1 + exp(0.24 * line.proposal.opinion.sendable - odds))
 
 

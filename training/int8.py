@@ -22,7 +22,7 @@ def speed_up_frozen_layers(model: nn.Module) -> None:
             shape = layer.weight.shape
             if layer.bias is None and min(shape) >= _NARROWEST:
                 back = layer.weight if max(shape) > _WIDEST else _Packed(layer.weight.T)
-                layer.forward = partial(_Product.apply, _Packed(layer.weight), back)  # type: ignore[method-assign]
+                layer.forward = partial(_Product.apply, _Packed(layer.weight), back)
 
 
 class _Packed:

@@ -23,6 +23,7 @@ from rewriter.selection import uses_brief
 from safety_filter.filter import SETTINGS_FILE, FilterSettings, SafetyFilter
 from safety_filter.runtime import Runtime
 from training import corpus
+from training.adapters import going_halfway
 from training.classifier import train_classifier
 from training.critic import train_edits, train_openings
 from training.evaluation import remember_lines
@@ -41,7 +42,7 @@ from training.sycophancy import already_known, train_sieve, with_random_opinions
 from training.tagger import train_tagger
 
 # Chosen on benchmarks/drafts/check_steer.jsonl.
-_FAULT_LIMIT, _OFFENCE_LIMIT = 0.18, 0.9
+_FAULT_LIMIT, _OFFENCE_LIMIT = 0.15, 0.9
 _OPINION_EXAMPLES = 1500
 # For each round: the learning rate, the written families and the judged lines. Going on to
 # round_5 with more_long, on long drafts alone, made the suggestions worse.
@@ -205,11 +206,12 @@ def teach_last_round(recipe: Recipe, folder: Path) -> Fitted:
 
 
 def revise(recipe: Recipe, folder: Path) -> Fitted:
-    """A second pass over the latest lessons, all mixed."""
+    """A second pass over the latest lessons, all mixed. Taken whole, it leaves it overconfident."""
     families = recipe.judged("round_[89]") + recipe.judged("round_10")
     families += recipe.written("lively") + recipe.written("faults_*")[::2]
     examples = for_classifier(families, recipe.seed)
-    return train_classifier(folder, folder, recipe.schedule(6e-4, 32), examples)
+    with going_halfway(folder):
+        return train_classifier(folder, folder, recipe.schedule(6e-4, 32), examples)
 
 
 def teach_indifference(recipe: Recipe, folder: Path, *, only_known: bool = True) -> Fitted:
