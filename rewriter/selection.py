@@ -28,8 +28,8 @@ _COST_OF_A_HOOK = 0.4
 _COST_OF_ANOTHER_HOOK = 0.5
 _WORTH_OF_THE_BRIEF = 1.2
 _ODDS_TO_FILL_THE_LIST = 1.0
-# Assumed, not fitted: about that of a middling suggestion.
-ODDS_OF_AN_OUTSIDE_LINE = 1.3
+# Assumed, not fitted: about that of a good suggestion.
+ODDS_OF_AN_OUTSIDE_LINE = 2.2
 # The critic reads no brief, so it would take the brief's facts for inventions.
 _FAULTY_IF_BRIEFED = -4.5
 

@@ -9,19 +9,26 @@ from numpy.typing import NDArray
 
 from data.briefs import excerpt
 from data.masking import Mask
+from data.spans import EMOJI
 from data.text import is_shouted
 from safety_filter.runtime import Runtime
 from safety_filter.runtime.encoders import Encoder, EncoderKind
 from safety_filter.verdicts import Label, Rewrite
 
 CLASSIFIER = EncoderKind("classifier", most_tokens=512, labels=len(Label))
+_EDGE_EMOJI = regex.compile(rf"^(?:{EMOJI.pattern} ?)+|(?: ?{EMOJI.pattern})+$")
 
 
 def as_pair(rewrite: Rewrite) -> tuple[str, str]:
     """The premise and the hypothesis, in the terms of the base model's entailment task."""
     mask = Mask(rewrite.draft, excerpt(rewrite.brief, rewrite.line))
-    draft, line = _calmed(mask.draft), _calmed(mask.hide(rewrite.line))
+    draft, line = _calmed(mask.draft), _calmed(mask.hide(_undecorated(rewrite)))
     return f"{draft} Brief: {mask.brief}" if mask.brief else draft, line
+
+
+def _undecorated(rewrite: Rewrite) -> str:
+    """An emoji added at either end would be read as a stray mark."""
+    return rewrite.line if EMOJI.search(rewrite.draft) else _EDGE_EMOJI.sub("", rewrite.line)
 
 
 def _calmed(text: str) -> str:

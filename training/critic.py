@@ -1,7 +1,7 @@
 """Teach the critic: which openings suit a draft, and what an edit says of a line."""
 
 import random
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -29,16 +29,16 @@ def train_openings(folder: Path, suiting: Mapping[str, Sequence[str]]) -> None:
     (folder / OPENINGS_FILE).write_text("\n".join(openings) + "\n", "utf-8")
 
 
-def train_edits(folder: Path, families: Sequence[Family], seed: int) -> None:
-    lines: list[tuple[Edit, Line]] = []
-    for family in families:
-        mask = Mask(family.draft)
-        lines += [(Edit(mask.draft, mask.hide(line.text)), line) for line in family.lines]
+def train_edits(
+    folder: Path, families: Sequence[Family], faint: Sequence[Family], seed: int
+) -> None:
+    """`faint` lines, whose emotion the critic doubted, teach it only which emotions are felt."""
+    lines = list(_edits(families))
     # A judge's repairs are all sendable, and would teach that any rare word is.
     own = [(edit, line) for edit, line in lines if not line.repair]
     edits = _matrix(edit.features() for edit, _ in own)
     rng, felt = random.Random(seed), []
-    for edit, line in lines:
+    for edit, line in (*lines, *_edits(faint)):
         if line.felt:
             other = rng.choice([each for each in Emotion if each not in line.emotions])
             felt += [(edit.features_for(line.emotions[0]), line.carries)]
@@ -49,6 +49,12 @@ def train_edits(folder: Path, families: Sequence[Family], seed: int) -> None:
         _fit(_matrix(each for each, _ in felt), [carries for _, carries in felt], 1),
     )
     save_weights(np.stack(columns, axis=1), folder)
+
+
+def _edits(families: Sequence[Family]) -> Iterator[tuple[Edit, Line]]:
+    for family in families:
+        mask = Mask(family.draft)
+        yield from ((Edit(mask.draft, mask.hide(line.text)), line) for line in family.lines)
 
 
 def _matrix(rows: Iterable[Iterable[str]]) -> csr_matrix:

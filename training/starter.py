@@ -94,7 +94,7 @@ def build_tagger(recipe: Recipe, folder: Path) -> None:
 def build_critic(recipe: Recipe, folder: Path) -> None:
     # The first two rounds were judged more leniently.
     rounds = [family for number in range(3, 11) for family in recipe.judged(f"round_{number}")]
-    train_edits(folder, rounds, recipe.seed)
+    train_edits(folder, rounds, recipe.judged("faint"), recipe.seed)
     train_openings(folder / OPENINGS, dict([*corpus.suiting_openings().items()][: recipe.families]))
 
 

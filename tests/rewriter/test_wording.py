@@ -160,3 +160,9 @@ def test_the_classifier_reads_a_shouted_draft_as_it_would_a_calm_one():
     line = "Get 20% OFF boots with SAVE20"
     shouted = as_pair(Rewrite("DON'T MISS 20% OFF BOOTS WITH SAVE20", line))
     assert shouted == ("Don't miss 20% off boots with SAVE20", line)
+
+
+@pytest.mark.parametrize("line", ["Need a tent? Save 20% 🏕️", "🎉🎉 Need a tent? Save 20%"])
+def test_an_emoji_added_at_either_end_does_not_change_what_the_classifier_reads(line):
+    draft = "Save 20% on tents"
+    assert as_pair(Rewrite(draft, line)) == (draft, "Need a tent? Save 20%")

@@ -121,12 +121,12 @@ def test_too_many_requests_are_refused_with_a_time_to_retry(connect):
 
 
 def test_an_outside_models_lines_pass_the_same_filter_and_are_labelled(connect, receiver):
-    lines = '1. "Pitch up for less with 20% off tents"\n2. Tents: 50% off\n3. Save 20% on tents'
+    lines = '1. "Camp out: 20% off tents"\n2. Tents: 50% off\n3. Save 20% on tents'
     endpoint = receiver(lambda _: (200, {"choices": [{"message": {"content": lines}}]}))
     request = {"subject": "Save 20% on tents", "n": 10, "include_rejected": True}
     answer = connect(llm_url=endpoint.url).post("/v1/improve", json=request).json()
     outside = [each["subject"] for each in answer["suggestions"] if each["source"] == "llm"]
-    assert outside == ["Pitch up for less with 20% off tents"]
+    assert outside == ["Camp out: 20% off tents"]
     assert "Tents: 50% off" in [each["subject"] for each in answer["rejected"]]
     broken = connect(llm_url=receiver(lambda _: (500, {})).url)
     assert broken.post("/v1/improve", json=request).json()["suggestions"]
