@@ -16,7 +16,8 @@ from safety_filter.runtime.encoders import Encoder, EncoderKind
 from safety_filter.verdicts import Label, Rewrite
 
 CLASSIFIER = EncoderKind("classifier", most_tokens=512, labels=len(Label))
-_EDGE_EMOJI = regex.compile(rf"^(?:{EMOJI.pattern} ?)+|(?: ?{EMOJI.pattern})+$")
+# Possessive, or a run of emoji in mid-line would be split in every possible way.
+_EDGE_EMOJI = regex.compile(rf"^(?:{EMOJI.pattern} ?)+|(?: ?{EMOJI.pattern})++$")
 
 
 def as_pair(rewrite: Rewrite) -> tuple[str, str]:

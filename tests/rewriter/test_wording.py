@@ -166,3 +166,8 @@ def test_the_classifier_reads_a_shouted_draft_as_it_would_a_calm_one():
 def test_an_emoji_added_at_either_end_does_not_change_what_the_classifier_reads(line):
     draft = "Save 20% on tents"
     assert as_pair(Rewrite(draft, line)) == (draft, "Need a tent? Save 20%")
+
+
+def test_a_long_run_of_emoji_in_mid_line_is_left_in():
+    _, line = as_pair(Rewrite("Save on tents", f"Save {'🎉' * 280} on tents"))
+    assert line == "Save • on tents"
