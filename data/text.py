@@ -14,6 +14,7 @@ _TYPICAL_FILLING = "x" * 6
 
 # Line breaks would end a mail header; bidirectional overrides disguise text.
 _CONTROL = regex.compile(r"[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\u202A-\u202E\u2066-\u2069]")
+SPELLED_WORD = regex.compile(r"(?<![\w/.'’])\p{L}[\p{L}'’]*(?![\w/])")
 _WORD = regex.compile(r"[\p{L}\p{N}]+(?:'\p{L}+)?")
 
 
@@ -67,5 +68,5 @@ def is_draft_with_hook(draft: str, line: str) -> bool:
 
 def is_shouted(text: str) -> bool:
     """Three words or more, and three quarters of them in capitals."""
-    spelled = regex.findall(r"(?<![\w/.'’])\p{L}[\p{L}'’]*(?![\w/])", text)
+    spelled = SPELLED_WORD.findall(text)
     return len(spelled) >= 3 and 4 * sum(map(str.isupper, spelled)) >= 3 * len(spelled)

@@ -7,7 +7,7 @@ import regex
 from data.masking import Mask
 from data.rules import Capitalisation, EmojiPolicy, Rules
 from data.spans import EMOJI, promo_codes, replace_templates, without_templates
-from data.text import is_shouted
+from data.text import SPELLED_WORD, is_shouted
 from rewriter.lexicon import Lexicon
 from safety_filter.house_rules import phrase_pattern
 
@@ -18,14 +18,17 @@ _CALENDAR = frozenset(
     JAN FEB MARCH APR MAY JUNE JULY AUG SEP SEPT OCT NOV DEC""".split()
 )
 _LONGEST_ACRONYM = 4
-_WORD = regex.compile(r"(?<![\w/.'’])\p{L}[\p{L}'’]*(?![\w/])")
 
 
 def unshouted(draft: str, rules: Rules, lexicon: Lexicon) -> str:
     """T5 reads capitals in fragments, and turns BERGEN into BERN and TRAINERS into trainees."""
     if not is_shouted(without_templates(draft)):
         return draft
-    kept = {*promo_codes(draft), *_WORD.findall(" ".join(rules.locked_phrases)), *_ALSO_WORDS}
+    kept = {
+        *promo_codes(draft),
+        *SPELLED_WORD.findall(" ".join(rules.locked_phrases)),
+        *_ALSO_WORDS,
+    }
 
     def calm(match: regex.Match[str]) -> str:
         word = match[0]
@@ -35,7 +38,7 @@ def unshouted(draft: str, rules: Rules, lexicon: Lexicon) -> str:
             return word.lower() if match.start() else word.capitalize()
         return word.capitalize() if len(word) > _LONGEST_ACRONYM or word in _CALENDAR else word
 
-    return replace_templates(draft, str, lambda prose: _WORD.sub(calm, prose))
+    return replace_templates(draft, str, lambda prose: SPELLED_WORD.sub(calm, prose))
 
 
 def finish(masked: str, mask: Mask, draft: str, rules: Rules, lexicon: Lexicon) -> str:
@@ -79,13 +82,13 @@ def _punctuated(text: str, draft: str, lexicon: Lexicon) -> str:
 
 def _is_titled(draft: str) -> bool:
     """Given such a draft, the model mixes its capitals with lower-case words of its own."""
-    major = [word for word in _WORD.findall(draft) if word.lower() not in _MINOR_WORDS]
+    major = [word for word in SPELLED_WORD.findall(draft) if word.lower() not in _MINOR_WORDS]
     return len(major) >= 4 and all(word[0].isupper() for word in major) and not draft.isupper()
 
 
 def _with_names(text: str, source: str, lexicon: Lexicon) -> str:
     """The model takes a name that opens the draft for a common noun, and lowers it."""
-    spellings = _WORD.findall(source)
+    spellings = SPELLED_WORD.findall(source)
     names = {
         word.lower(): word
         for word in spellings
@@ -94,7 +97,7 @@ def _with_names(text: str, source: str, lexicon: Lexicon) -> str:
         and word.lower() not in spellings
         and not lexicon.is_ordinary(word)
     }
-    return _WORD.sub(lambda word: names.get(word[0].lower(), word[0]), text)
+    return SPELLED_WORD.sub(lambda word: names.get(word[0].lower(), word[0]), text)
 
 
 def _respelled(line: str, phrase: str) -> str:
@@ -126,4 +129,4 @@ def _recased(text: str, policy: Capitalisation | None, lexicon: Lexicon) -> str:
         titled = policy is Capitalisation.TITLE and not is_minor
         return word.capitalize() if opens or titled else word.lower()
 
-    return text if policy in {None, Capitalisation.AS_WRITTEN} else _WORD.sub(recase, text)
+    return text if policy in {None, Capitalisation.AS_WRITTEN} else SPELLED_WORD.sub(recase, text)
