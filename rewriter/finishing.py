@@ -1,4 +1,4 @@
-"""Letter case and punctuation: into the model's hands, and out to the line as it would be sent."""
+"""Letter case and punctuation, from the model's line to the line as it would be sent."""
 
 from collections import Counter
 
@@ -7,38 +7,13 @@ import regex
 from data.masking import Mask
 from data.rules import Capitalisation, EmojiPolicy, Rules
 from data.spans import EMOJI, promo_codes, replace_templates, without_templates
-from data.text import SPELLED_WORD, is_shouted
+from data.text import SPELLED_WORD
 from rewriter.lexicon import Lexicon
 from safety_filter.house_rules import phrase_pattern
 
 _MINOR_WORDS = frozenset("a an and as at but by for in of on or the to with".split())
-_ALSO_WORDS = frozenset("I I'm I've I'll I'd US IT AM SAT ACT LED".split())
-_CALENDAR = frozenset(
-    """MON TUE TUES WED WEDS THU THUR FRI SUN
-    JAN FEB MARCH APR MAY JUNE JULY AUG SEP SEPT OCT NOV DEC""".split()
-)
-_LONGEST_ACRONYM = 4
-
-
-def unshouted(draft: str, rules: Rules, lexicon: Lexicon) -> str:
-    """T5 reads capitals in fragments, and turns BERGEN into BERN and TRAINERS into trainees."""
-    if not is_shouted(without_templates(draft)):
-        return draft
-    kept = {
-        *promo_codes(draft),
-        *SPELLED_WORD.findall(" ".join(rules.locked_phrases)),
-        *_ALSO_WORDS,
-    }
-
-    def calm(match: regex.Match[str]) -> str:
-        word = match[0]
-        if word in kept or not word.isupper():
-            return word
-        if lexicon.is_ordinary(word) and word not in _CALENDAR:
-            return word.lower() if match.start() else word.capitalize()
-        return word.capitalize() if len(word) > _LONGEST_ACRONYM or word in _CALENDAR else word
-
-    return replace_templates(draft, str, lambda prose: SPELLED_WORD.sub(calm, prose))
+ALSO_WORDS = frozenset("I I'm I've I'll I'd US IT AM SAT ACT LED".split())
+LONGEST_ACRONYM = 4
 
 
 def finish(masked: str, mask: Mask, draft: str, rules: Rules, lexicon: Lexicon) -> str:
@@ -93,7 +68,7 @@ def _with_names(text: str, source: str, lexicon: Lexicon) -> str:
         word.lower(): word
         for word in spellings
         if not word.islower()
-        and not (word.isupper() and len(word) > _LONGEST_ACRONYM)
+        and not (word.isupper() and len(word) > LONGEST_ACRONYM)
         and word.lower() not in spellings
         and not lexicon.is_ordinary(word)
     }
@@ -123,7 +98,7 @@ def _recased(text: str, policy: Capitalisation | None, lexicon: Lexicon) -> str:
         opens = bool(regex.search(r"^\W*$|[.!?] $", before))
         if policy is Capitalisation.LOWER:
             return word.lower()
-        if word in _ALSO_WORDS or not (word.islower() or lexicon.is_ordinary(word)):
+        if word in ALSO_WORDS or not (word.islower() or lexicon.is_ordinary(word)):
             return word  # A name or an acronym.
         is_minor = word.lower() in _MINOR_WORDS and not before.endswith(": ")
         titled = policy is Capitalisation.TITLE and not is_minor

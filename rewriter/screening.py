@@ -10,13 +10,14 @@ from data.spans import split_greeting
 from data.text import visible_length, wording
 from rewriter import selection
 from rewriter.critic import Review, Reviewer
-from rewriter.finishing import after_greeting, finish, unshouted
+from rewriter.finishing import after_greeting, finish
 from rewriter.generator import Proposal
 from rewriter.messages import CheckResult, ImproveRequest
 from rewriter.models import Models
 from rewriter.polish import blemishes
 from rewriter.prompts import Shape
 from rewriter.selection import Screened
+from rewriter.tidying import tidied
 from rewriter.trace import Trace
 from safety_filter.filter import certain_faults
 from safety_filter.verdicts import Rewrite
@@ -35,7 +36,7 @@ class Screen:
         # A greeting block cannot move without its comma, so only what follows it is rewritten.
         self._greeting, self._body = split_greeting(self.draft)
         self.mask = Mask(
-            unshouted(self._body, request, models.lexicon), excerpt(self._brief, self.draft)
+            tidied(self._body, request, models.lexicon), excerpt(self._brief, self.draft)
         )
         self.must_shorten = visible_length(self.draft) > (request.max_length or inf)
         self.steered = bool(request.emotions or request.allowed_emotions)

@@ -6,13 +6,15 @@ from data.emotions import Emotion
 from data.masking import Mask
 from data.rules import Rules
 from rewriter.changes import describe_changes
-from rewriter.finishing import finish, unshouted
+from rewriter.finishing import finish
 from rewriter.gist import lost_words
 from rewriter.language import is_english
 from rewriter.lexicon import Lexicon
 from rewriter.polish import blemishes
 from rewriter.selection import Finalist, choose
+from rewriter.tidying import tidied
 from safety_filter.classifier import as_pair
+from safety_filter.exact import exact_faults
 from safety_filter.verdicts import Rewrite
 
 LEXICON = Lexicon(
@@ -105,10 +107,33 @@ def test_foreign_names_do_not_make_a_draft_foreign(starter, draft):
 
 def test_a_shouted_draft_is_calmed_for_the_model_but_for_its_codes_and_acronyms(starter):
     draft = "NEW ROUTE TO BERGEN THRU SUN, {{NAME}}: BOGO WITH CODE FLY"
-    assert unshouted(draft, Rules(), starter.lexicon) == (
+    assert tidied(draft, Rules(), starter.lexicon) == (
         "New route to Bergen thru Sun, {{NAME}}: BOGO with code FLY"
     )
-    assert unshouted("Our BIG sale", Rules(), starter.lexicon) == "Our BIG sale"
+    assert tidied("Our BIG sale", Rules(), starter.lexicon) == "Our BIG sale"
+
+
+@pytest.mark.parametrize(
+    ("draft", "read"),
+    [
+        ("Low fares are here >>> Book a trip now!!!", "Low fares are here. Book a trip now!"),
+        ("Low fares are here >> book a trip now >>", "Low fares are here: book a trip now"),
+        ("free mug w/ any bag, ends fri", "free mug with any bag, ends Fri"),
+        ("dont miss friday's talk (oct 3)", "don't miss Friday's talk (Oct 3)"),
+        ("Fly Leeds >> Paris for less this year", None),
+        ("We may march in the sun, see kiln.co/friday #fri", None),
+        ("Use code friday25 at {{ shop!! }}", None),
+        ("Hello <<Name>>", None),
+    ],
+)
+def test_clutter_is_tidied_before_the_model_can_copy_it(starter, draft, read):
+    assert tidied(draft, Rules(), starter.lexicon) == (read or draft)
+    assert not exact_faults(Rewrite(draft, read or draft))
+
+
+def test_a_locked_phrase_keeps_its_clutter(starter):
+    draft = "Go Go Go!!! starts monday"
+    assert tidied(draft, Rules(locked_phrases=["Go Go Go!!!"]), starter.lexicon) == draft
 
 
 @pytest.mark.parametrize(
