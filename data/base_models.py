@@ -14,8 +14,8 @@ log = logging.getLogger(__name__)
 _FILES = ["*.json", "*.model", "vocab.txt", "model*.safetensors"]
 _PINNED_REVISIONS = {
     "google/flan-t5-base": "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
-    "cross-encoder/nli-deberta-v3-xsmall": "a150876415327c80daeff35ca6f68f5ed8cf5c24",
-    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "cross-encoder/nli-deberta-v3-base": "6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
+    "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
     "unitary/toxic-bert": "4d6c22e74ba2fdd26bc4f7238f50766b045a0d94",
 }
 

@@ -9,7 +9,7 @@ from data.masking import Mask
 from data.spans import split_greeting
 from data.text import visible_length, wording
 from rewriter import selection
-from rewriter.critic import Review, Reviewer
+from rewriter.critic import Reviewer
 from rewriter.finishing import after_greeting, finish
 from rewriter.generator import Proposal
 from rewriter.messages import CheckResult, ImproveRequest
@@ -61,14 +61,13 @@ class Screen:
             if line in self._seen or wording(line) in self.wordings_passed:
                 continue
             self._seen.add(line)
-            if objection := self._objection(body, line, proposal, reviews[proposal]):
+            briefed = selection.uses_brief(self.mask, proposal.masked)
+            screened = Screened(line, proposal, reviews[proposal], briefed, self.missed(proposal))
+            if objection := self._objection(body, screened):
                 self.reject(line, *objection)
                 continue
             self.wordings_passed.add(wording(line))
-            briefed = selection.uses_brief(self.mask, proposal.masked)
-            passed.append(
-                Screened(line, proposal, reviews[proposal], briefed, self.missed(proposal))
-            )
+            passed.append(screened)
         return passed
 
     def missed(self, proposal: Proposal) -> int:
@@ -84,16 +83,15 @@ class Screen:
     def withdraw_rejections(self, lines: set[str]) -> None:
         self.rejected = [each for each in self.rejected if each.subject not in lines]
 
-    def _objection(
-        self, body: str, line: str, proposal: Proposal, review: Review
-    ) -> tuple[str, ...] | None:
+    def _objection(self, body: str, screened: Screened) -> tuple[str, ...] | None:
         """Its kind, then its reasons."""
+        line, proposal, review = screened.line, screened.proposal, screened.review
         felt = self.steered or proposal.style.shape is Shape.FELT
         if faults := certain_faults(self.rewrite(line), self._request):
             return "exact", *faults
         if flaws := [*blemishes(self._body, body, self.mask, self._models.lexicon, felt=felt)]:
             return "blemish", *flaws
-        if self.missed(proposal) > _MOST_WORDS_MISSED:
+        if screened.words_missed > _MOST_WORDS_MISSED:
             return "fact_risk", UNSURE_OF_FACTS
         if self.steered and review.felt < LEAST_FELT:
             return "emotion", f"does not clearly carry {' and '.join(proposal.emotions)}"

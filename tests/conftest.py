@@ -71,7 +71,7 @@ def tiny_recipe(tmp_path_factory):
     )
     bert = transformers.BertConfig(
         hidden_size=32, intermediate_size=64, num_hidden_layers=1, num_attention_heads=2,
-        initializer_range=0.1,
+        initializer_range=0.1, vocab_size=30_527,
     )  # fmt: skip
     encoder = saved(
         transformers.BertForSequenceClassification(bert),

@@ -1,13 +1,11 @@
 """Starting, continuing and saving LoRA adapters."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from peft import LoraConfig, get_peft_model, get_peft_model_state_dict
-from safetensors.torch import load, save_file
+from safetensors.torch import save_file
 
 from data.base_models import Pretrained
 from safety_filter.runtime.adapters import load_adapter
@@ -46,13 +44,3 @@ def save_adapter(model: Any, base: Pretrained, folder: Path) -> None:
     config = model.peft_config["default"].to_dict()
     config |= {"base_model_name_or_path": base.name, "revision": base.revision}
     (folder / "adapter_config.json").write_text(json.dumps(config, indent=1, default=sorted))
-
-
-@contextmanager
-def going_halfway(folder: Path) -> Iterator[None]:
-    """Leave the adapter at the mean of its weights before and after the training inside."""
-    file = folder / _WEIGHTS
-    before = load(file.read_bytes())
-    yield
-    after = load(file.read_bytes())
-    save_file({name: (before[name] + after[name]) / 2 for name in before}, file)

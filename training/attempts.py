@@ -58,7 +58,7 @@ def learn_from_tests(workshop: Workshop, material: Material) -> Attempt | None:
     _begin(workshop, material)
     remember_lines(training, workshop.bundle)
     epochs = min(_MOST_EPOCHS, max(1, _RANKER_CAMPAIGNS_SEEN / training.campaigns))
-    schedule = workshop.schedule(6e-4, 8, epochs, _RANKER_TIME)
+    schedule = workshop.schedule(4e-4, 8, epochs, _RANKER_TIME)
     metrics: Metrics = material.summary() | {
         "pairs": {"training": len(training), "held_out": len(held_out), "dropped": pairs.dropped},
         "ranker_training": train_ranker(

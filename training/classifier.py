@@ -13,7 +13,7 @@ from safety_filter.verdicts import Label, Rewrite
 from training.adapters import Start, base_of, encoder_adapter, save_adapter, trainable
 from training.loop import Fitted, Schedule, fit
 
-_RANK = 32
+_RANK = 16
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,6 @@ def train_classifier(
     def length(row: tuple[tuple[str, str], Labelled]) -> int:
         return len(scorer.tokenizer.encode(*row[0]))
 
-    fitted = fit("classifier", model, rows, loss, length, schedule)
+    fitted = fit("classifier", model, rows, loss, length, schedule, bf16_on_cpu=True)
     save_adapter(model, base, folder)
     return fitted

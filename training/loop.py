@@ -40,8 +40,13 @@ def fit(
     loss: Callable[[list[Example]], torch.Tensor],
     length: Callable[[Example], int],
     schedule: Schedule,
+    *,
+    bf16_on_cpu: bool = False,
 ) -> Fitted:
-    """Train until the epochs or the seconds run out; the rate decays towards whichever is first."""
+    """Train until the epochs or the seconds run out; the rate decays towards whichever is first.
+
+    With `bf16_on_cpu`, a CPU that has the instructions trains about twice as fast.
+    """
     batches = _batches(examples, length, schedule)
     device = torch.device(schedule.device)
     model.to(device)
@@ -49,6 +54,9 @@ def fit(
     optimizer = torch.optim.AdamW(parameters, betas=(0.9, 0.98), weight_decay=0.0, fused=True)
     # T5 overflows in fp16, so a GPU without bf16 stays in fp32.
     bf16 = device.type == "cuda" and torch.cuda.is_bf16_supported()
+    if bf16_on_cpu and device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16"):
+        bf16 = True
+        _round_frozen_weights(model)
     model.eval()  # Dropout costs time and gains nothing in so few epochs.
     started, seen = time.monotonic(), 0
     losses: list[float] = []
@@ -69,6 +77,13 @@ def fit(
             losses = [*losses[-49:], value.item()]
             bar.set_postfix(loss=f"{sum(losses) / len(losses):.3f}", refresh=False)
     return Fitted(seen, round(time.monotonic() - started, 1), round(sum(losses) / len(losses), 4))
+
+
+def _round_frozen_weights(model: torch.nn.Module) -> None:
+    """Or autocast would round them again for each batch."""
+    for parameter in model.parameters():
+        if not parameter.requires_grad:
+            parameter.data = parameter.data.bfloat16()
 
 
 def _batches(

@@ -55,7 +55,7 @@ def _train_encoder(start: Start, folder: Path, schedule: Schedule, pairs: Pairs)
     def length(campaign: Indexes) -> int:
         return max(len(lines[arm]) for arm in {*pairs.winner[campaign], *pairs.loser[campaign]})
 
-    fitted = fit("ranker", model, pairs.by_campaign(), loss, length, schedule)
+    fitted = fit("ranker", model, pairs.by_campaign(), loss, length, schedule, bf16_on_cpu=True)
     save_adapter(model, base, folder)
     return fitted
 

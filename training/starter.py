@@ -23,7 +23,6 @@ from rewriter.selection import uses_brief
 from safety_filter.filter import SETTINGS_FILE, FilterSettings, SafetyFilter
 from safety_filter.runtime import Runtime
 from training import corpus
-from training.adapters import going_halfway
 from training.classifier import train_classifier
 from training.critic import train_edits, train_openings
 from training.evaluation import remember_lines
@@ -42,7 +41,7 @@ from training.sycophancy import already_known, train_sieve, with_random_opinions
 from training.tagger import train_tagger
 
 # Chosen on benchmarks/drafts/check_steer.jsonl.
-_FAULT_LIMIT, _OFFENCE_LIMIT = 0.15, 0.9
+_FAULT_LIMIT, _OFFENCE_LIMIT = 0.25, 0.9
 _OPINION_EXAMPLES = 1500
 # For each round: the learning rate, the written families and the judged lines. Going on to
 # round_5 with more_long, on long drafts alone, made the suggestions worse.
@@ -52,16 +51,12 @@ _ROUNDS = {
     3: (6e-4, ["felt_*"], ["round_3"]),
     4: (4e-4, [], ["round_4"]),
 }
-_CLASSIFIER_ROUNDS: dict[int, tuple[float, str, list[str]]] = {
-    1: (7e-4, "round_[345]", []),
-    2: (6e-4, "round_6", ["faults_claims"]),
-}
 
 
 class Recipe(NamedTuple):
     generator: Pretrained = Pretrained.named("google/flan-t5-base")
-    classifier: Pretrained = Pretrained.named("cross-encoder/nli-deberta-v3-xsmall")
-    ranker: Pretrained = Pretrained.named("sentence-transformers/all-MiniLM-L6-v2")
+    classifier: Pretrained = Pretrained.named("cross-encoder/nli-deberta-v3-base")
+    ranker: Pretrained = Pretrained.named("sentence-transformers/all-mpnet-base-v2")
     offence: Pretrained = Pretrained.named("unitary/toxic-bert")
     seed: int = 0
     device: str = "cpu"
@@ -80,7 +75,7 @@ class Recipe(NamedTuple):
 
 def build_ranker(recipe: Recipe, folder: Path, headlines: Path) -> Fitted:
     pairs = build_pairs(read_history(headlines).history, Settings().remainder_ratio)
-    return train_ranker(recipe.ranker, folder, recipe.schedule(8e-4, 12, epochs=2), pairs)
+    return train_ranker(recipe.ranker, folder, recipe.schedule(5e-4, 12, epochs=2), pairs)
 
 
 def build_tagger(recipe: Recipe, folder: Path) -> None:
@@ -93,7 +88,7 @@ def build_tagger(recipe: Recipe, folder: Path) -> None:
 
 def build_critic(recipe: Recipe, folder: Path) -> None:
     # The first two rounds were judged more leniently.
-    rounds = [family for number in range(3, 11) for family in recipe.judged(f"round_{number}")]
+    rounds = [family for number in range(3, 12) for family in recipe.judged(f"round_{number}")]
     train_edits(folder, rounds, recipe.judged("faint"), recipe.seed)
     train_openings(folder / OPENINGS, dict([*corpus.suiting_openings().items()][: recipe.families]))
 
@@ -140,78 +135,22 @@ def learn_from_graded(recipe: Recipe, folder: Path, number: int) -> Fitted:
 
 
 def teach_faults(recipe: Recipe, folder: Path) -> Fitted:
-    examples = for_classifier(recipe.written("free") + recipe.judged("prototype"), recipe.seed)
-    return train_classifier(recipe.classifier, folder, recipe.schedule(8e-4, 24), examples)
-
-
-def teach_subtle_faults(recipe: Recipe, folder: Path) -> Fitted:
-    """Harder written faults, and those that this generator really makes."""
-    faults = recipe.written("faults_offence") + recipe.written("faults_subtle")
-    examples = for_classifier(faults + recipe.judged("round_[12]"), recipe.seed)
-    plain = recipe.written("tight_*") + recipe.written("more_briefs")
+    """The written faults, and those that the generator made in its earlier rounds."""
+    written = recipe.written("faults_*") + recipe.written("lively") + recipe.written("free")
+    examples = for_classifier(written, recipe.seed, good_lines=3)
+    plain = recipe.written("tight_*")[::2] + recipe.written("more_briefs")
     examples += for_classifier(plain, recipe.seed, good_lines=1)
-    return train_classifier(folder, folder, recipe.schedule(7e-4, 24), examples)
+    examples += for_classifier(recipe.judged("round_[23456]")[::2], recipe.seed, good_lines=3)
+    examples += for_classifier(recipe.judged("round_[78]"), recipe.seed)
+    return train_classifier(recipe.classifier, folder, recipe.schedule(6e-4, 32), examples)
 
 
-def teach_brief_claims(recipe: Recipe, folder: Path) -> Fitted:
-    """Claims that a brief supports, with as much again of everything else replayed."""
-    examples = for_classifier(recipe.written("faults_briefs"), recipe.seed)
-    others = recipe.written("faults_[os]*") + recipe.written("free") + recipe.judged("round_3")
-    examples += random.Random(recipe.seed).sample(
-        for_classifier(others, recipe.seed), len(examples)
-    )
-    return train_classifier(folder, folder, recipe.schedule(3e-4, 24), examples)
-
-
-def teach_own_lines(recipe: Recipe, folder: Path, number: int) -> Fitted:
-    """The generator's judged lines, with a sixth as much of the written faults replayed."""
-    rate, judged, written = _CLASSIFIER_ROUNDS[number]
-    examples = for_classifier(recipe.judged(judged), recipe.seed)
-    others = for_classifier(recipe.written("faults_[bos]*") + recipe.written("free"), recipe.seed)
-    examples += random.Random(recipe.seed).sample(others, min(len(others), len(examples) // 6))
-    examples += for_classifier([f for part in written for f in recipe.written(part)], recipe.seed)
-    return train_classifier(folder, folder, recipe.schedule(rate, 24), examples)
-
-
-def teach_free_wording(recipe: Recipe, folder: Path) -> Fitted:
-    """After so many of the generator's timid lines, it distrusts a bold one that is true."""
-    replayed = recipe.judged("round_6")[::6] + recipe.written("faults_[bc]*")[::4]
-    examples = for_classifier(recipe.written("faults_free") + replayed, recipe.seed)
-    return train_classifier(folder, folder, recipe.schedule(5e-4, 24), examples)
-
-
-def teach_graded_lines(recipe: Recipe, folder: Path, number: int) -> Fitted:
-    """The freely worded lines of the later rounds, with a fifth as much else replayed."""
-    examples = for_classifier(recipe.judged(f"round_{number}"), recipe.seed)
-    others = for_classifier(recipe.written("faults_*") + recipe.written("free"), recipe.seed)
-    examples += random.Random(number).sample(others, min(len(others), len(examples) // 5))
-    return train_classifier(folder, folder, recipe.schedule(7e-4, 24), examples)
-
-
-def teach_lively_lines(recipe: Recipe, folder: Path) -> Fitted:
-    """A marketer checks bolder lines than the graded ones, of which as many are replayed."""
-    rng = random.Random(recipe.seed)
-    written = recipe.written("lively") + recipe.written("faults_*")[::5]
-    examples = for_classifier(written, recipe.seed)
-    graded = for_classifier(recipe.judged("round_[789]"), recipe.seed)
-    examples += rng.sample(graded, min(len(graded), len(examples)))
-    return train_classifier(folder, folder, recipe.schedule(5e-4, 24), examples)
-
-
-def teach_last_round(recipe: Recipe, folder: Path) -> Fitted:
-    """With enough written faults that it stays alert to them."""
-    written = recipe.written("lively")[::2] + recipe.written("faults_*")[1::7]
-    examples = for_classifier(recipe.judged("round_10") + written, recipe.seed)
-    return train_classifier(folder, folder, recipe.schedule(4e-4, 24), examples)
-
-
-def revise(recipe: Recipe, folder: Path) -> Fitted:
-    """A second pass over the latest lessons, all mixed. Taken whole, it leaves it overconfident."""
-    families = recipe.judged("round_[89]") + recipe.judged("round_10")
-    families += recipe.written("lively") + recipe.written("faults_*")[::2]
+def teach_misreadings(recipe: Recipe, folder: Path) -> Fitted:
+    """Lines that keep a draft's words and not its sense. The written faults are replayed."""
+    families = recipe.judged("round_9") + recipe.judged("round_1?") + recipe.written("misread")
+    families += recipe.written("faults_*")[::4] + recipe.written("lively")[::3]
     examples = for_classifier(families, recipe.seed)
-    with going_halfway(folder):
-        return train_classifier(folder, folder, recipe.schedule(6e-4, 32), examples)
+    return train_classifier(folder, folder, recipe.schedule(4e-4, 32), examples)
 
 
 def teach_indifference(recipe: Recipe, folder: Path, *, only_known: bool = True) -> Fitted:
@@ -239,17 +178,8 @@ def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
     metrics = {
         "ranker": build_ranker(recipe, bundle.ranker, headlines),
         "classifier": [
-            *(
-                step(recipe, bundle.classifier)
-                for step in (teach_faults, teach_subtle_faults, teach_brief_claims)
-            ),
-            *(teach_own_lines(recipe, bundle.classifier, number) for number in _CLASSIFIER_ROUNDS),
-            teach_free_wording(recipe, bundle.classifier),
-            teach_indifference(recipe, bundle.classifier),
-            *(teach_graded_lines(recipe, bundle.classifier, number) for number in (7, 8, 9)),
-            teach_lively_lines(recipe, bundle.classifier),
-            teach_last_round(recipe, bundle.classifier),
-            revise(recipe, bundle.classifier),
+            step(recipe, bundle.classifier)
+            for step in (teach_faults, teach_misreadings, teach_indifference)
         ],
         "generator": [
             imitate_corpus(recipe, bundle.generator),
@@ -257,7 +187,7 @@ def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
             recall_briefs(recipe, bundle.generator, recipe.judged("round_4")[:60]),
             recall_briefs(recipe, bundle.generator, recipe.judged("round_6")),
             write_naturally(recipe, bundle.generator),
-            *(learn_from_graded(recipe, bundle.generator, number) for number in (7, 8, 9, 10)),
+            *(learn_from_graded(recipe, bundle.generator, number) for number in range(7, 12)),
         ],
     }
     complete(recipe, bundle, headlines, metrics)

@@ -42,14 +42,14 @@ def tune_generator(workshop: Workshop, pairs: Pairs) -> Metrics:
     offered = rng.sample(natural, min(len(natural), _WRITTEN_OFFERED * len(own)))
     liked = to_taste(for_imitation(offered, MOST_GROWTH), models.ranker)
     # Judged lines in the brand's manner, good and bad, show where that manner does not fit.
-    graded = clearly_judged(corpus.judged("round_[789]") + corpus.judged("round_10"))
+    graded = corpus.judged("round_[789]") + corpus.judged("round_1?")
     offered = rng.sample(graded, min(len(graded), _GRADED_OFFERED * len(own)))
-    tempting = to_taste(offered, models.ranker)
+    tempting = to_taste(clearly_judged(offered), models.ranker)
     extended_lexicon(models.lexicon, real).save(folder)
     del models
     start: Start
     written = corpus.written("felt_*") + corpus.written("more_briefs")
-    judged = corpus.judged("round_*")
+    judged = corpus.judged("round_[1-6]") + graded
     if settings.base_model and changes_base(workshop):
         # The starter's adapter fits only its own base, so another learns the whole corpus.
         written += natural
