@@ -32,7 +32,7 @@ def finish(masked: str, mask: Mask, draft: str, rules: Rules, lexicon: Lexicon) 
     # The model likes to end on the draft's emoji even when it has already copied it.
     while (last := line.rpartition(" ")[2]) in had and has[last] > had[last]:
         line, has[last] = line.removesuffix(last).rstrip(), has[last] - 1
-    return " ".join([line, *(had - has).elements()])
+    return " ".join([line, *(each for each in had if not has[each])])
 
 
 def after_greeting(greeting: str, body: str, line: str, lexicon: Lexicon) -> str:

@@ -81,8 +81,9 @@ class Passes:
             yield Pass(_styles(fitting, *shapes), LIKELIEST)
         else:
             yield Pass(_styles(fitting[:_FIRST_EMOTIONS], *shapes), 4)
-        # Each finishes starts that no earlier pass did, and gives up on the brand's manner.
-        yield from [Pass(_styles(fitting, *shapes), LIKELIEST, to_taste=False)] * _WIDER_PASSES
+        # Each finishes starts that no earlier pass did. The last gives up on the brand's manner.
+        for left in reversed(range(_WIDER_PASSES)):
+            yield Pass(_styles(fitting, *shapes), LIKELIEST, to_taste=left > 0)
 
     def _passes_if_asked(self) -> Iterator[Pass]:
         asked = tuple(dict.fromkeys(self._request.emotions))

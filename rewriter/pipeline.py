@@ -58,7 +58,7 @@ class Pipeline(Models):
         search = Search(request, self, trace)
         reason = _why_unreadable(draft, self.lexicon)
         chosen = [] if reason else search.run(self.taste, outside_lines)
-        [draft_score] = self.ranker.scores([draft])
+        draft_score = search.draft_score
         if not chosen:
             reason = reason or "no rewrite kept the draft's facts, read well and met the request"
         elif search.is_rough:

@@ -1,6 +1,7 @@
 """The search for one draft's suggestions: cheap checks first, and a wider pass only if needed."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from data.records import COPYLIFT
 from data.text import wording
@@ -13,14 +14,14 @@ from rewriter.selection import Finalist, Screened
 from rewriter.trace import Trace
 from safety_filter.verdicts import Judgement
 
-_LEAST_SENDABLE_ODDS = -0.9
+_LEAST_SENDABLE_ODDS = -1.2
 # The marketer has already judged that the emotion suits the email.
 _LEAST_SENDABLE_ODDS_IF_ASKED = -2.0
 # A brand's taste pulls towards lines that suit it whether or not they read well.
-_LEAST_SENDABLE_ODDS_IF_TUNED = -0.3
+_LEAST_SENDABLE_ODDS_IF_TUNED = 0.1
 # Lines down to here are offered, as something to edit, to a draft that would get none.
 _LEAST_ODDS_OF_A_ROUGH_LINE = -1.8
-_MOST_FACT_RISK = 0.04
+_MOST_FACT_RISK = 0.05
 _CLASSIFIED_A_SUGGESTION = 2.5
 
 
@@ -38,6 +39,10 @@ class Search:
         self._rough: list[Finalist] = []
         self.is_rough = False
         self._vetted: set[str] = set()
+
+    @cached_property
+    def draft_score(self) -> float:
+        return self._models.ranker.scores([self.screen.draft])[0]
 
     def run(self, taste: float, outside_lines: Sequence[str] = ()) -> list[Finalist]:
         finalists = self._from_outside(outside_lines)
@@ -124,10 +129,16 @@ class Search:
                 finalists.append(Finalist(line, emotions, odds, 0, score, False, outside.SOURCE))
         return finalists
 
+    def _beating_the_draft(self, finalists: list[Finalist]) -> list[Finalist]:
+        """Once a brand's tests have confirmed its ranker, likely losers do not pad the list."""
+        validated = self._models.manifest.validated
+        return [each for each in finalists if validated and each.score > self.draft_score]
+
     def _choose(self, finalists: list[Finalist], taste: float) -> list[Finalist]:
         """Only the chosen face the filter's last, costliest step. Those it vetoes are removed."""
         while True:
-            chosen = selection.choose(self.screen.draft, finalists, self._request.n, taste)
+            offered = self._beating_the_draft(finalists) or finalists
+            chosen = selection.choose(self.screen.draft, offered, self._request.n, taste)
             new = [each for each in chosen if each.line not in self._vetted]
             if not new:
                 return chosen

@@ -1,6 +1,6 @@
 """Choosing a few varied suggestions from the lines that passed.
 
-The weights below are logistic fits to about 4,000 judged rewrites of drafts in
+The weights below are logistic fits to about 4,400 judged rewrites of drafts in
 benchmarks/drafts/steer.txt; a line that made its judge hesitate counts as half sendable. The costs
 were set by simulating the choice on those. docs/quality.md has the figures.
 """
@@ -14,27 +14,29 @@ from data.emotions import Emotion
 from data.masking import Mask
 from data.text import is_draft_with_hook, visible_length, words
 from rewriter.critic import Review, Reviewer
+from rewriter.critic.openings import opening_of
 from rewriter.generator import Proposal, Start, log_odds
 from rewriter.gist import gist, lost_words
 from rewriter.prompts import Shape
 from safety_filter.verdicts import Judgement
 
 # All in log-odds of being sendable.
-_COST_OF_FACT_RISK = 30
-_COST_A_CHARACTER = 0.1
+_COST_OF_FACT_RISK = 45
+_COST_A_CHARACTER = 0.12
 _COST_OF_SAME_EMOTION = 0.1
 _COST_OF_SAME_OPENING = 1.5
 _COST_OF_A_HOOK = 0.4
 _COST_OF_ANOTHER_HOOK = 0.5
 _WORTH_OF_THE_BRIEF = 1.2
-_ODDS_TO_FILL_THE_LIST = 1.0
+_ODDS_TO_FILL_THE_LIST = 0.7
+_RISK_TO_FILL_THE_LIST = 0.02
 # Assumed, not fitted: about that of a good suggestion.
 ODDS_OF_AN_OUTSIDE_LINE = 2.2
 # The critic reads no brief, so it would take the brief's facts for inventions.
 _FAULTY_IF_BRIEFED = -4.5
 
-# The starter's favourite: unchecked, it opens one suggestion in seven.
-_COST_OF_WORN_OPENINGS = {"heads up": 1.8}
+# The starter's favourites: unchecked, they open a third of its suggestions.
+_COST_OF_WORN_OPENINGS = {"heads up": 1.8, "reminder": 1.8}
 _TOO_ALIKE = 0.85
 
 
@@ -69,14 +71,14 @@ def start_odds(start: Start, reviewer: Reviewer) -> float:
 def early_odds(line: Screened) -> float:
     """The part of `sendable_odds` that is known before the classifier has run."""
     own, review = line.proposal.opinion, line.review
-    opening = 0 if review.opening is None else 0.06 + 0.2 * review.opening
-    likelihood = 0.18 * (own.of_words + own.of_style)
-    return 0.75 + likelihood + 0.19 * own.sendable + 0.2 * review.sendable + opening
+    opening = 0 if review.opening is None else 0.3 + 0.16 * review.opening
+    likelihood = 0.08 * (own.of_words + own.of_style)
+    return 0.4 + likelihood + 0.41 * own.sendable + 0.25 * review.sendable + opening
 
 
 def sendable_odds(line: Screened, verdict: Judgement) -> float:
     """Log-odds that a marketer would send the line."""
-    return early_odds(line) + 0.47 * log_odds(verdict.reads_well)
+    return early_odds(line) + 0.46 * log_odds(verdict.reads_well)
 
 
 def uses_brief(mask: Mask, line: str) -> bool:
@@ -92,8 +94,8 @@ def words_missed(mask: Mask, line: str, *, must_shorten: bool) -> int:
 def fact_risk(line: Screened, verdict: Judgement) -> float:
     """The chance that a line which passed the filter still gets a fact wrong."""
     faulty = _FAULTY_IF_BRIEFED if line.uses_brief else line.review.faulty
-    odds = 0.1 + 0.52 * log_odds(verdict.misstates) + 0.41 * faulty + 0.6 * line.words_missed
-    return 1 / (1 + exp(0.24 * line.proposal.opinion.sendable - odds))
+    odds = 0.47 + 0.69 * log_odds(verdict.misstates) + 0.38 * faulty + 0.16 * line.words_missed
+    return 1 / (1 + exp(0.14 * line.proposal.opinion.sendable - odds))
 
 
 def enough(count: int) -> int:
@@ -121,6 +123,7 @@ def choose(draft: str, finalists: Sequence[Finalist], count: int, taste: float) 
                 each
                 for each in left
                 if each.sendable >= _ODDS_TO_FILL_THE_LIST
+                and each.fact_risk <= _RISK_TO_FILL_THE_LIST
                 and not (hooked and is_draft_with_hook(draft, each.line))
             ]
     return sorted(chosen, key=lambda each: each.score, reverse=True)
@@ -135,7 +138,7 @@ def _worth(draft: str, finalist: Finalist, chosen: list[Finalist]) -> float:
         - _COST_OF_FACT_RISK * finalist.fact_risk
         + (_WORTH_OF_THE_BRIEF if finalist.uses_brief else -_COST_A_CHARACTER * growth)
         - (_COST_OF_A_HOOK + _COST_OF_ANOTHER_HOOK * hooks) * is_draft_with_hook(draft, line)
-        - _COST_OF_WORN_OPENINGS.get(" ".join(words(line)[:2]), 0)
+        - _COST_OF_WORN_OPENINGS.get(opening_of(draft, line, _COST_OF_WORN_OPENINGS) or "", 0)
         - _COST_OF_SAME_EMOTION * sum(other.emotions == finalist.emotions for other in chosen)
         - _COST_OF_SAME_OPENING * sum(words(other.line)[:2] == words(line)[:2] for other in chosen)
     )

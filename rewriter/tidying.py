@@ -24,7 +24,8 @@ _LOWERED_DATE = regex.compile(
 )
 _SHORTHAND = {"w/": "with", "w/o": "without", "pls": "please", "plz": "please"} | {
     word.replace("'", ""): word
-    for word in "don't doesn't didn't isn't aren't haven't you're you've you'll that's".split()
+    for word in """can't couldn't don't doesn't didn't isn't aren't wasn't hasn't haven't
+    shouldn't wouldn't you're you've you'll we've they're that's what's here's there's""".split()
 }
 _SHORT_WORD = regex.compile(_ALONE.format("|".join(_SHORTHAND)))
 # Between two names or numbers, an arrow means "to".

@@ -1,7 +1,9 @@
 """Teach T5 to turn a draft into its better rewrites, and to tell them from its worse ones."""
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,8 @@ from training.int8 import speed_up_frozen_layers
 from training.loop import Fitted, Schedule, fit
 
 _RANK = 24
+# A batch's memory grows with its longest row, so a family's lines past this are left out.
+_MOST_TOKENS = 240
 _VERDICT_WEIGHT = 1.0
 _PREFERENCE_WEIGHT = 0.25
 # Log-probabilities a token differ by tenths; this spreads them over the logistic's range.
@@ -97,7 +101,9 @@ def pack(family: Family, prompter: Prompter, *, judged: bool) -> Packed:
         tokens = prompter.target(style, text, sendable=good)
         targets.append(prompter.ids(tokens if judged else tokens[:-1]))
     source = prompter.ids(prompter.source(mask.draft, mask.brief))
-    return Packed(source, targets, sendable, [x.felt for x in family.lines], judged, family.weight)
+    fit_in = slice(max(1, bisect(list(accumulate(map(len, targets))), _MOST_TOKENS)))
+    felt = [line.felt for line in family.lines]
+    return Packed(source, targets[fit_in], sendable[fit_in], felt[fit_in], judged, family.weight)
 
 
 def token_log_probabilities(model: Any, batch: list[Packed]) -> list[list[torch.Tensor]]:

@@ -92,6 +92,21 @@ def test_lines_that_read_poorly_come_only_as_a_last_resort_and_with_a_warning(st
     assert offered.isdisjoint(each.subject for each in answer.rejected)
 
 
+@pytest.mark.parametrize("liked", ["?", "Save 20%"])
+def test_a_confirmed_ranker_offers_likely_losers_only_when_nothing_beats_the_draft(
+    starter, monkeypatch, liked
+):
+    confirmed = starter.manifest.model_copy(update={"validated": True})
+    monkeypatch.setattr(starter, "manifest", confirmed)
+    monkeypatch.setattr(starter.ranker, "scores", lambda lines: [2.0 * (liked in x) for x in lines])
+    answer = starter.improve(ImproveRequest(subject="Save 20% on tents"))
+    assert answer.suggestions
+    assert answer.keep_draft == (liked in answer.draft)
+    assert all(
+        (each.score > answer.draft_score) != answer.keep_draft for each in answer.suggestions
+    )
+
+
 def test_a_brief_lends_its_facts(starter):
     found = lines(starter, "Our tent sale is on", brief="All tents are 30% off until Sunday.")
     assert any("30%" in line or "Sunday" in line for line in found)

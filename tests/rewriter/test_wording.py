@@ -155,6 +155,7 @@ def test_small_edits_that_spoil_a_line(draft, line, reason):
     [
         ("Boots 🥾 are in", "Enjoy boots • in •", "Enjoy boots 🥾 in"),
         ("Boots are in 🥾 🥾", "Enjoy boots • •", "Enjoy boots 🥾 🥾"),
+        ("🎃 Boots are in 🎃", "Enjoy boots •", "Enjoy boots 🎃"),
         ("Hours: closed at 5:30", "Note: Hours: closed at 5:30", "Note: Hours – closed at 5:30"),
     ],
 )

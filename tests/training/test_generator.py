@@ -28,6 +28,14 @@ def test_a_packed_line_scores_as_it_would_alone(tiny_recipe):
     assert packed.item() == pytest.approx(-alone.loss.item(), abs=1e-4)
 
 
+def test_a_large_family_is_cut_to_whole_lines_that_bound_a_batchs_memory(tiny_recipe):
+    prompter = Prompter(tiny_recipe.generator.folder())
+    row = pack(Family(FAMILY.draft, FAMILY.lines * 500), prompter, judged=True)
+    assert 200 < sum(map(len, row.targets)) <= 240
+    assert row.targets[:2] == pack(FAMILY, prompter, judged=True).targets
+    assert len(row.targets) == len(row.sendable) == len(row.felt)
+
+
 def scored(adapter, base):
     row = pack(FAMILY, Prompter(base.folder()), judged=True)
     with torch.no_grad():
