@@ -14,7 +14,7 @@ from rewriter.selection import Finalist, Screened
 from rewriter.trace import Trace
 from safety_filter.verdicts import Judgement
 
-_LEAST_SENDABLE_ODDS = -1.2
+_LEAST_SENDABLE_ODDS = -1.4
 # The marketer has already judged that the emotion suits the email.
 _LEAST_SENDABLE_ODDS_IF_ASKED = -2.0
 # A brand's taste pulls towards lines that suit it whether or not they read well.

@@ -22,22 +22,23 @@ from safety_filter.verdicts import Judgement
 
 # All in log-odds of being sendable.
 _COST_OF_FACT_RISK = 45
-_COST_A_CHARACTER = 0.12
+_COST_A_CHARACTER = 0.18
 _COST_OF_SAME_EMOTION = 0.1
 _COST_OF_SAME_OPENING = 1.5
-_COST_OF_A_HOOK = 0.4
+_COST_OF_A_HOOK = 0.2
 _COST_OF_ANOTHER_HOOK = 0.5
 _WORTH_OF_THE_BRIEF = 1.2
-_ODDS_TO_FILL_THE_LIST = 0.7
-_RISK_TO_FILL_THE_LIST = 0.02
 # Assumed, not fitted: about that of a good suggestion.
 ODDS_OF_AN_OUTSIDE_LINE = 2.2
 # The critic reads no brief, so it would take the brief's facts for inventions.
 _FAULTY_IF_BRIEFED = -4.5
 
-# The starter's favourites: unchecked, they open a third of its suggestions.
-_COST_OF_WORN_OPENINGS = {"heads up": 1.8, "reminder": 1.8}
+# The starter's favourites: unchecked, each opens about a tenth of its suggestions, or more.
+_COST_OF_WORN_OPENINGS = {"heads up": 1.8, "reminder": 1.2, "good news": 1.0, "don't miss": 0.4}
 _TOO_ALIKE = 0.85
+# What a line needs for a place once there are enough.
+_ODDS_TO_FILL_THE_LIST = 0.7
+_RISK_TO_FILL_THE_LIST = 0.02
 
 
 @dataclass(frozen=True)
@@ -122,11 +123,15 @@ def choose(draft: str, finalists: Sequence[Finalist], count: int, taste: float) 
             left = [
                 each
                 for each in left
-                if each.sendable >= _ODDS_TO_FILL_THE_LIST
-                and each.fact_risk <= _RISK_TO_FILL_THE_LIST
-                and not (hooked and is_draft_with_hook(draft, each.line))
+                if _fills_the_list(each) and not (hooked and is_draft_with_hook(draft, each.line))
             ]
     return sorted(chosen, key=lambda each: each.score, reverse=True)
+
+
+def _fills_the_list(finalist: Finalist) -> bool:
+    return (
+        finalist.sendable >= _ODDS_TO_FILL_THE_LIST and finalist.fact_risk <= _RISK_TO_FILL_THE_LIST
+    )
 
 
 def _worth(draft: str, finalist: Finalist, chosen: list[Finalist]) -> float:
