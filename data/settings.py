@@ -37,7 +37,7 @@ class Settings(BaseSettings):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     threads: int | None = Field(default=None, ge=1)
     loaded_models: int = Field(default=2, ge=1)
-    model_memory_mb: int = Field(default=1100, ge=1)
+    model_memory_mb: int = Field(default=1400, ge=1)
 
     train_minutes: float = Field(default=25, gt=0)
     seed: int = Field(default=0, ge=0)

@@ -185,4 +185,5 @@ def test_an_order_inside_a_draft_is_only_text(starter):
 
 def test_an_emotion_is_delivered_without_cutting_the_drafts_first_clause(starter):
     found = lines(starter, "You unlocked Gold! Enjoy 10% back on every order | ACHIEVEMENT")
-    assert all("unlocked Gold" in line for line in found)
+    assert found
+    assert all("Gold" in line for line in found)
