@@ -23,6 +23,9 @@ _ENDING = regex.compile(r"(?<=\w{3})(?:'s|ings?|ed|ies|es|ers?|al|ly|[sey])$")
 _SHORT_DATES = regex.compile("mon|tue|wed|thur?|fri|sat|sun|jan|feb|apr|aug|sept?|oct|nov|dec")
 
 
+_SENTENCE_END = regex.compile(r"(?<=[.!?])\s")
+
+
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     return regex.sub(r"(\p{L})\1$", r"\1", _ENDING.sub("", _ENDING.sub("", word)))
@@ -41,3 +44,8 @@ def lost_words(draft: str, line: str) -> list[str]:
         for word in lost
         if not (_SHORT_DATES.fullmatch(word) and any(each.startswith(word) for each in kept))
     ]
+
+
+def loses_a_sentence(draft: str, line: str) -> bool:
+    sentences = filter(gist, _SENTENCE_END.split(draft))
+    return any(lost_words(each, line) == gist(each) for each in sentences)

@@ -14,13 +14,13 @@ from rewriter.selection import Finalist, Screened
 from rewriter.trace import Trace
 from safety_filter.verdicts import Judgement
 
-_LEAST_SENDABLE_ODDS = -1.4
+_LEAST_SENDABLE_ODDS = -1.6
 # The marketer has already judged that the emotion suits the email.
 _LEAST_SENDABLE_ODDS_IF_ASKED = -2.0
 # A brand's taste pulls towards lines that suit it whether or not they read well.
 _LEAST_SENDABLE_ODDS_IF_TUNED = 0.1
 # Lines down to here are offered, as something to edit, to a draft that would get none.
-_LEAST_ODDS_OF_A_ROUGH_LINE = -1.8
+_LEAST_ODDS_OF_A_ROUGH_LINE = -2.0
 _MOST_FACT_RISK = 0.05
 _CLASSIFIED_A_SUGGESTION = 2.5
 

@@ -16,7 +16,7 @@ from data.text import is_draft_with_hook, visible_length, words
 from rewriter.critic import Review, Reviewer
 from rewriter.critic.openings import opening_of
 from rewriter.generator import Proposal, Start, log_odds
-from rewriter.gist import gist, lost_words
+from rewriter.gist import gist, loses_a_sentence, lost_words
 from rewriter.prompts import Shape
 from safety_filter.verdicts import Judgement
 
@@ -36,9 +36,12 @@ _FAULTY_IF_BRIEFED = -4.5
 # The starter's favourites: unchecked, each opens about a tenth of its suggestions, or more.
 _COST_OF_WORN_OPENINGS = {"heads up": 1.8, "reminder": 1.2, "good news": 1.0, "don't miss": 0.4}
 _TOO_ALIKE = 0.85
+# However short the sentence, one line in five that drops it has lost the point.
+_WORDS_A_LOST_SENTENCE = 3
 # What a line needs for a place once there are enough.
 _ODDS_TO_FILL_THE_LIST = 0.7
 _RISK_TO_FILL_THE_LIST = 0.02
+_GROWTH_TO_FILL_THE_LIST = 12
 
 
 @dataclass(frozen=True)
@@ -88,8 +91,10 @@ def uses_brief(mask: Mask, line: str) -> bool:
 
 def words_missed(mask: Mask, line: str, *, must_shorten: bool) -> int:
     """A vague draft's words rightly give way to the brief's, and a long one's to a length limit."""
-    forgiven = 2 * (must_shorten or uses_brief(mask, line))
-    return max(0, len(lost_words(mask.draft, line)) - forgiven)
+    missed = len(lost_words(mask.draft, line))
+    if must_shorten or uses_brief(mask, line):
+        return max(0, missed - 2)
+    return missed + _WORDS_A_LOST_SENTENCE * loses_a_sentence(mask.draft, line)
 
 
 def fact_risk(line: Screened, verdict: Judgement) -> float:
@@ -123,14 +128,18 @@ def choose(draft: str, finalists: Sequence[Finalist], count: int, taste: float) 
             left = [
                 each
                 for each in left
-                if _fills_the_list(each) and not (hooked and is_draft_with_hook(draft, each.line))
+                if _fills_the_list(draft, each)
+                and not (hooked and is_draft_with_hook(draft, each.line))
             ]
     return sorted(chosen, key=lambda each: each.score, reverse=True)
 
 
-def _fills_the_list(finalist: Finalist) -> bool:
+def _fills_the_list(draft: str, finalist: Finalist) -> bool:
+    growth = visible_length(finalist.line) - visible_length(draft)
     return (
-        finalist.sendable >= _ODDS_TO_FILL_THE_LIST and finalist.fact_risk <= _RISK_TO_FILL_THE_LIST
+        finalist.sendable >= _ODDS_TO_FILL_THE_LIST
+        and finalist.fact_risk <= _RISK_TO_FILL_THE_LIST
+        and (growth <= _GROWTH_TO_FILL_THE_LIST or finalist.uses_brief)
     )
 
 

@@ -30,20 +30,20 @@ _SHORTHAND = {"w/": "with", "w/o": "without", "pls": "please", "plz": "please"} 
 _SHORT_WORD = regex.compile(_ALONE.format("|".join(_SHORTHAND)))
 # Between two names or numbers, an arrow means "to".
 _ARROWS_BETWEEN_CLAUSES = regex.compile(r"(?<=\S+ \p{Ll}+) *>{2,} *(?=(\p{L})\S* \S+ \S)")
-_ARROWS_AT_AN_END = regex.compile(r"^>{2,} *| *(?:>{2,}|<{2,})$")
+_ARROWS_AT_AN_END = regex.compile(r"^>{2,} *| +(?:>{2,}|<{2,})$")
 _REPEATED_MARK = regex.compile(r"([!?])\1+")
 
 
 def tidied(draft: str, rules: Rules, lexicon: Lexicon) -> str:
     calm = _unshouted(draft, rules, lexicon)
-    tidy = replace_templates(calm, str, _uncluttered)
+    tidy = replace_templates(_ARROWS_AT_AN_END.sub("", calm), str, _uncluttered)
     kept = [each for each in (*rules.locked_phrases, *promo_codes(draft)) if each in calm]
     return tidy if tidy and all(each in tidy for each in kept) else calm
 
 
 def _uncluttered(prose: str) -> str:
     prose = _ARROWS_BETWEEN_CLAUSES.sub(lambda gap: ". " if gap[1].isupper() else ": ", prose)
-    prose = _REPEATED_MARK.sub(r"\1", _ARROWS_AT_AN_END.sub("", prose))
+    prose = _REPEATED_MARK.sub(r"\1", prose)
     prose = _SHORT_WORD.sub(lambda word: _SHORTHAND[word[0]], prose)
     return _LOWERED_DATE.sub(lambda date: date[0].capitalize(), prose)
 

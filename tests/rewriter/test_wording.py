@@ -7,7 +7,7 @@ from data.masking import Mask
 from data.rules import Rules
 from rewriter.changes import describe_changes
 from rewriter.finishing import finish
-from rewriter.gist import lost_words
+from rewriter.gist import loses_a_sentence, lost_words
 from rewriter.language import is_english
 from rewriter.lexicon import Lexicon
 from rewriter.polish import blemishes
@@ -124,6 +124,7 @@ def test_a_shouted_draft_is_calmed_for_the_model_but_for_its_codes_and_acronyms(
         ("We may march in the sun, see kiln.co/friday #fri", None),
         ("Use code friday25 at {{ shop!! }}", None),
         ("Hello <<Name>>", None),
+        ("{{ name }}>> big sale", None),
     ],
 )
 def test_clutter_is_tidied_before_the_model_can_copy_it(starter, draft, read):
@@ -161,6 +162,19 @@ def test_small_edits_that_spoil_a_line(draft, line, reason):
 )
 def test_a_hook_doubles_neither_an_emoji_nor_a_colon(draft, masked, line):
     assert finish(masked, Mask(draft), draft, Rules(), LEXICON) == line
+
+
+@pytest.mark.parametrize(
+    ("draft", "line", "lost"),
+    [
+        ("Must you do anything? Nope", "Big news: must you do anything?", True),
+        ("Swap day! Five books free", "Get five books free", True),
+        ("Swap day! Five books free", "Get five books free when you swap", False),
+        ("Psst! Five books free", "Get five books free", False),
+    ],
+)
+def test_a_sentence_is_lost_when_none_of_its_gist_is_left(draft, line, lost):
+    assert loses_a_sentence(draft, line) == lost
 
 
 def test_a_spelled_out_day_or_month_is_no_lost_word():
