@@ -59,7 +59,7 @@ def visit(page, section):
 def test_a_marketers_week(page):
     button = lambda name, within=page: within.get_by_role("button", name=name)  # noqa: E731
     visit(page, "Rules")
-    page.get_by_label("Banned words").fill("lucky\nreminder\nhurry")
+    page.get_by_label("Banned words").fill("enjoy\nsave\nhurry")
     button("Save the rules").click()
     expect(page.get_by_text("Rules saved")).to_be_visible()
     visit(page, "Write")
@@ -116,7 +116,7 @@ def test_a_marketers_week(page):
     expect(page.get_by_role("alert")).to_contain_text("five cron fields")
     look(page, "rules")
     page.reload()
-    expect(page.get_by_label("Banned words")).to_have_value("lucky\nreminder\nhurry")
+    expect(page.get_by_label("Banned words")).to_have_value("enjoy\nsave\nhurry")
 
     with page.expect_navigation():
         button("Sign out").click()
