@@ -21,8 +21,6 @@ _LIGHT_WORDS = SMALL_WORDS | frozenset(
 )
 _ENDING = regex.compile(r"(?<=\w{3})(?:'s|ings?|ed|ies|es|ers?|al|ly|[sey])$")
 _SHORT_DATES = regex.compile("mon|tue|wed|thur?|fri|sat|sun|jan|feb|apr|aug|sept?|oct|nov|dec")
-
-
 _SENTENCE_END = regex.compile(r"(?<=[.!?])\s")
 
 

@@ -135,17 +135,16 @@ def choose(draft: str, finalists: Sequence[Finalist], count: int, taste: float) 
 
 
 def _fills_the_list(draft: str, finalist: Finalist) -> bool:
-    growth = visible_length(finalist.line) - visible_length(draft)
     return (
         finalist.sendable >= _ODDS_TO_FILL_THE_LIST
         and finalist.fact_risk <= _RISK_TO_FILL_THE_LIST
-        and (growth <= _GROWTH_TO_FILL_THE_LIST or finalist.uses_brief)
+        and (_growth(draft, finalist.line) <= _GROWTH_TO_FILL_THE_LIST or finalist.uses_brief)
     )
 
 
 def _worth(draft: str, finalist: Finalist, chosen: list[Finalist]) -> float:
     line = finalist.line
-    growth = max(0, visible_length(line) - visible_length(draft))
+    growth = _growth(draft, line)
     hooks = sum(is_draft_with_hook(draft, other.line) for other in chosen)
     return (
         finalist.sendable
@@ -156,6 +155,10 @@ def _worth(draft: str, finalist: Finalist, chosen: list[Finalist]) -> float:
         - _COST_OF_SAME_EMOTION * sum(other.emotions == finalist.emotions for other in chosen)
         - _COST_OF_SAME_OPENING * sum(words(other.line)[:2] == words(line)[:2] for other in chosen)
     )
+
+
+def _growth(draft: str, line: str) -> int:
+    return max(0, visible_length(line) - visible_length(draft))
 
 
 def _alike(one: str, other: str) -> bool:
