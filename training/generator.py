@@ -11,12 +11,11 @@ import torch
 from peft import LoraConfig
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
-from transformers import T5ForConditionalGeneration
 
 from data.briefs import excerpt
 from data.masking import Mask
+from rewriter.engines.t5 import load_t5
 from rewriter.prompts import Prompter, Shape, Style
-from safety_filter.runtime.adapters import load_base
 from safety_filter.verdicts import Label
 from training.adapters import Start, base_of, save_adapter, trainable
 from training.corpus import Family
@@ -68,7 +67,7 @@ def train_generator(
     prompter = Prompter(base.folder())
     modules = ["q", "v", "o", "wi_0", "wi_1", "wi", "wo"]
     new = LoraConfig(r=_RANK, lora_alpha=2 * _RANK, target_modules=modules)
-    model = trainable(load_base(T5ForConditionalGeneration, base), start, new)
+    model = trainable(load_t5(base), start, new)
     if schedule.device == "cpu":
         speed_up_frozen_layers(model)
     rows = [pack(family.sendable_only(), prompter, judged=False) for family in imitate]

@@ -23,6 +23,11 @@ def speed_up_frozen_layers(model: nn.Module) -> None:
             if layer.bias is None and min(shape) >= _NARROWEST:
                 back = layer.weight if max(shape) > _WIDEST else _Packed(layer.weight.T)
                 layer.forward = partial(_Product.apply, _Packed(layer.weight), back)
+                if back is not layer.weight:
+                    layer.weight = nn.Parameter(torch.empty(0), requires_grad=False)
+    # The weights' file stays mapped, all of it, for as long as one tensor points into it.
+    for parameter in model.parameters():
+        parameter.data = parameter.data.clone()
 
 
 class _Packed:

@@ -19,8 +19,16 @@ from safety_filter.runtime.adapters import load_adapter, load_base
 _NEVER = -1e9
 
 
+def load_t5(base: Pretrained) -> Any:
+    model = load_base(T5ForConditionalGeneration, base)
+    for module in list(model.modules()):
+        if type(getattr(module, "act", None)).__name__ == "NewGELUActivation":
+            module.act = nn.GELU("tanh")  # The same curve in one kernel, with one saved tensor.
+    return model
+
+
 def merged_generator(adapter: Path) -> Any:
-    model = load_base(T5ForConditionalGeneration, Pretrained.under(adapter))
+    model = load_t5(Pretrained.under(adapter))
     # transformers 5 calls every T5 tied, flan-t5 included, and peft then warns on merging.
     model.config.tie_word_embeddings = model.config.scale_decoder_outputs
     return load_adapter(model, adapter)
@@ -104,8 +112,6 @@ class _Block(nn.Module):
         self.qkv = _joined(attention.q, attention.k, attention.v)
         self._gated = hasattr(dense, "wi_0")
         self.dense_norm, self.act, self.narrow = block.layer[-1].layer_norm, dense.act, dense.wo
-        if type(self.act).__name__ == "NewGELUActivation":
-            self.act = nn.GELU("tanh")  # The same curve, in one kernel.
         self.widen = _joined(dense.wi_0, dense.wi_1) if self._gated else dense.wi
         if block.is_decoder:
             cross = block.layer[1]

@@ -18,6 +18,8 @@ def test_frozen_layers_in_8_bits_give_nearly_the_same_output_and_gradient():
     speed_up_frozen_layers(model)
     for rounded, true in zip(output_and_gradient(), exact, strict=True):
         assert (rounded - true).norm() < 0.05 * true.norm()
+    if torch.backends.cpu.get_cpu_capability() in {"AVX2", "AVX512"}:
+        assert model[0].weight.numel() == 0
 
 
 def test_a_layer_that_learns_still_gets_its_gradient():
