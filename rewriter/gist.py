@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import regex
 
+from data.briefs import sentences
 from data.text import words
 
 SMALL_WORDS = frozenset(
@@ -21,7 +22,6 @@ _LIGHT_WORDS = SMALL_WORDS | frozenset(
 )
 _ENDING = regex.compile(r"(?<=\w{3})(?:'s|ings?|ed|ies|es|ers?|al|ly|[sey])$")
 _SHORT_DATES = regex.compile("mon|tue|wed|thur?|fri|sat|sun|jan|feb|apr|aug|sept?|oct|nov|dec")
-_SENTENCE_END = regex.compile(r"(?<=[.!?])\s")
 
 
 @lru_cache(maxsize=20_000)
@@ -45,5 +45,4 @@ def lost_words(draft: str, line: str) -> list[str]:
 
 
 def loses_a_sentence(draft: str, line: str) -> bool:
-    sentences = filter(gist, _SENTENCE_END.split(draft))
-    return any(lost_words(each, line) == gist(each) for each in sentences)
+    return any(lost_words(each, line) == gist(each) for each in filter(gist, sentences(draft)))

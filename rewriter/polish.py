@@ -7,7 +7,7 @@ from itertools import pairwise
 import regex
 
 from data.masking import Mask, foreign_words
-from data.text import visible_length, wording, words
+from data.text import is_draft_with_hook, visible_length, wording, words
 from rewriter.gist import SMALL_WORDS, gist, lost_words, stem
 from rewriter.lexicon import Lexicon
 from rewriter.selection import uses_brief
@@ -22,6 +22,7 @@ _SPEAKERS = (
 )
 _LETTER = regex.compile(r"(?<!\S)[B-HJ-TV-Z](?![^\s,.:!?])")
 _EMPTY_HOOK = regex.compile(r"(?i)^ready(?:, \w+)?[?:]")
+_LABEL_BEFORE_A_TAG_OR_QUESTION = regex.compile(r"^[^:.!?]{3,20}: (?:\[|[^.!]*\?)")
 _COLON = regex.compile(r":(?= )")
 _MISPUNCTUATED = regex.compile(
     r"(?i)^(?:ready (?:for|to)|want|need an?|can you)\b[^?]*$|^(?:just for|lucky) you\?"
@@ -60,6 +61,10 @@ def blemishes(
         yield "is unsure whether it asks a question"
     if _EMPTY_HOOK.match(masked) and not _EMPTY_HOOK.match(mask.draft):
         yield "asks 'Ready?' about nothing"
+    if masked.count("?") > max(1, mask.draft.count("?")):
+        yield "stacks one question on another"
+    if _labels_a_tag_or_question(mask.draft, masked):
+        yield "puts a label before a tag or a question"
     if len(_COLON.findall(masked)) > 1:
         yield "stacks one colon on another"
     allowed = (
@@ -80,6 +85,11 @@ def _is_near_copy(draft: str, line: str) -> bool:
 
 def _swaps_one_word(before: list[str], after: list[str]) -> bool:
     return len(before) == len(after) and sum(map(str.__ne__, before, after)) == 1
+
+
+def _labels_a_tag_or_question(draft: str, line: str) -> bool:
+    labelled = _LABEL_BEFORE_A_TAG_OR_QUESTION.match(line) and not _COLON.search(draft)
+    return bool(labelled) and is_draft_with_hook(draft, line)
 
 
 def _loses_the_speaker(draft: str, line: str) -> bool:

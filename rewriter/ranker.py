@@ -6,6 +6,9 @@ The difference between two scores is the log-odds that the first line wins a tes
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from data.masking import Mask
 from data.ngrams import linear_scores, load_weights, style_features
 from safety_filter.runtime import Runtime
@@ -23,5 +26,8 @@ class Ranker:
         if not lines:
             return []
         encoder = self.encoder.logits([Mask(line).draft for line in lines])[:, 0]
-        ngrams = linear_scores(map(style_features, lines), self._weights)
-        return [round(float(score), 4) for score in (encoder + ngrams) / 2]
+        return [round(float(score), 4) for score in (encoder + self.rough_scores(lines)) / 2]
+
+    def rough_scores(self, lines: Sequence[str]) -> NDArray[np.float64]:
+        """By the n-grams alone, which is many times faster."""
+        return linear_scores(map(style_features, lines), self._weights)

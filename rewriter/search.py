@@ -14,15 +14,17 @@ from rewriter.selection import Finalist, Screened
 from rewriter.trace import Trace
 from safety_filter.verdicts import Judgement
 
-_LEAST_SENDABLE_ODDS = -1.6
+_LEAST_SENDABLE_ODDS = -1.2
 # The marketer has already judged that the emotion suits the email.
 _LEAST_SENDABLE_ODDS_IF_ASKED = -2.0
 # A brand's taste pulls towards lines that suit it whether or not they read well.
-_LEAST_SENDABLE_ODDS_IF_TUNED = 0.1
+_LEAST_SENDABLE_ODDS_IF_TUNED = -0.1
 # Lines down to here are offered, as something to edit, to a draft that would get none.
 _LEAST_ODDS_OF_A_ROUGH_LINE = -2.0
-_MOST_FACT_RISK = 0.05
+_MOST_FACT_RISK = 0.025
 _CLASSIFIED_A_SUGGESTION = 2.5
+# In the ranker's log-odds: below a 56% chance of winning, a line is not worth a test's arm.
+_LEAST_GAIN = 0.25
 
 
 class Search:
@@ -130,9 +132,9 @@ class Search:
         return finalists
 
     def _beating_the_draft(self, finalists: list[Finalist]) -> list[Finalist]:
-        """Once a brand's tests have confirmed its ranker, likely losers do not pad the list."""
-        validated = self._models.manifest.validated
-        return [each for each in finalists if validated and each.score > self.draft_score]
+        """Once a brand's tests have confirmed its ranker, unlikely winners do not pad the list."""
+        validated, least = self._models.manifest.validated, self.draft_score + _LEAST_GAIN
+        return [each for each in finalists if validated and each.score > least]
 
     def _choose(self, finalists: list[Finalist], taste: float) -> list[Finalist]:
         """Only the chosen face the filter's last, costliest step. Those it vetoes are removed."""

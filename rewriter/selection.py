@@ -21,17 +21,17 @@ from rewriter.prompts import Shape
 from safety_filter.verdicts import Judgement
 
 # All in log-odds of being sendable.
-_COST_OF_FACT_RISK = 45
-_COST_A_CHARACTER = 0.18
+_COST_OF_FACT_RISK = 80
+_COST_A_CHARACTER = 0.25
 _COST_OF_SAME_EMOTION = 0.1
 _COST_OF_SAME_OPENING = 1.5
-_COST_OF_A_HOOK = 0.2
+_COST_OF_A_HOOK = 0.5
 _COST_OF_ANOTHER_HOOK = 0.5
 _WORTH_OF_THE_BRIEF = 1.2
 # Assumed, not fitted: about that of a good suggestion.
 ODDS_OF_AN_OUTSIDE_LINE = 2.2
 # The critic reads no brief, so it would take the brief's facts for inventions.
-_FAULTY_IF_BRIEFED = -4.5
+_FAULTY_IF_BRIEFED = -3.8
 
 # The starter's favourites: unchecked, each opens about a tenth of its suggestions, or more.
 _COST_OF_WORN_OPENINGS = {"heads up": 1.8, "reminder": 1.2, "good news": 1.0, "don't miss": 0.4}
@@ -40,7 +40,7 @@ _TOO_ALIKE = 0.85
 _WORDS_A_LOST_SENTENCE = 3
 # What a line needs for a place once there are enough.
 _ODDS_TO_FILL_THE_LIST = 0.7
-_RISK_TO_FILL_THE_LIST = 0.02
+_RISK_TO_FILL_THE_LIST = 0.01
 _GROWTH_TO_FILL_THE_LIST = 12
 
 
@@ -75,14 +75,14 @@ def start_odds(start: Start, reviewer: Reviewer) -> float:
 def early_odds(line: Screened) -> float:
     """The part of `sendable_odds` that is known before the classifier has run."""
     own, review = line.proposal.opinion, line.review
-    opening = 0 if review.opening is None else 0.3 + 0.16 * review.opening
-    likelihood = 0.08 * (own.of_words + own.of_style)
-    return 0.4 + likelihood + 0.41 * own.sendable + 0.25 * review.sendable + opening
+    opening = 0 if review.opening is None else 0.42 + 0.17 * review.opening
+    likelihood = 0.13 * (own.of_words + own.of_style)
+    return 0.35 + likelihood + 0.15 * own.sendable + 0.3 * review.sendable + opening
 
 
 def sendable_odds(line: Screened, verdict: Judgement) -> float:
     """Log-odds that a marketer would send the line."""
-    return early_odds(line) + 0.46 * log_odds(verdict.reads_well)
+    return early_odds(line) + 0.41 * log_odds(verdict.reads_well)
 
 
 def uses_brief(mask: Mask, line: str) -> bool:
@@ -100,8 +100,8 @@ def words_missed(mask: Mask, line: str, *, must_shorten: bool) -> int:
 def fact_risk(line: Screened, verdict: Judgement) -> float:
     """The chance that a line which passed the filter still gets a fact wrong."""
     faulty = _FAULTY_IF_BRIEFED if line.uses_brief else line.review.faulty
-    odds = 0.47 + 0.69 * log_odds(verdict.misstates) + 0.38 * faulty + 0.16 * line.words_missed
-    return 1 / (1 + exp(0.14 * line.proposal.opinion.sendable - odds))
+    odds = 1.1 + 0.7 * log_odds(verdict.misstates) + 0.66 * faulty + 0.08 * line.words_missed
+    return 1 / (1 + exp(0.23 * line.proposal.opinion.sendable - odds))
 
 
 def enough(count: int) -> int:

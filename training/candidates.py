@@ -1,4 +1,4 @@
-"""The starter's own rewrites of a brand's lines, put in the order of that brand's taste."""
+"""The generator's own rewrites of a brand's lines, put in the order of that brand's taste."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -24,7 +24,7 @@ _LEAST_SENDABLE_WINNER = 1.0
 def preferences(
     models: Pipeline, drafts: Sequence[str], seconds: float, *, simulate_hindsight: bool
 ) -> Iterator[Family]:
-    """`models` holds the starter's generator and the brand's ranker."""
+    """`models` holds the brand's ranker."""
     deadline = time.monotonic() + seconds
     for draft in tqdm(drafts, desc="candidates", unit="draft", mininterval=2):
         if time.monotonic() > deadline:

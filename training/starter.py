@@ -22,6 +22,7 @@ from rewriter.lexicon import Lexicon
 from rewriter.selection import uses_brief
 from safety_filter.filter import SETTINGS_FILE, FilterSettings, SafetyFilter
 from safety_filter.runtime import Runtime
+from safety_filter.verdicts import FACT_FAULTS
 from training import corpus
 from training.classifier import train_classifier
 from training.critic import train_edits, train_openings
@@ -41,7 +42,7 @@ from training.sycophancy import already_known, train_sieve, with_random_opinions
 from training.tagger import train_tagger
 
 # Chosen on benchmarks/drafts/check_steer.jsonl.
-_FAULT_LIMIT, _OFFENCE_LIMIT = 0.25, 0.9
+_FAULT_LIMIT, _OFFENCE_LIMIT = 0.15, 0.9
 _OPINION_EXAMPLES = 1500
 # For each round: the learning rate, the written families and the judged lines. Going on to
 # round_5 with more_long, on long drafts alone, made the suggestions worse.
@@ -88,7 +89,7 @@ def build_tagger(recipe: Recipe, folder: Path) -> None:
 
 def build_critic(recipe: Recipe, folder: Path) -> None:
     # The first two rounds were judged more leniently.
-    rounds = [family for number in range(3, 12) for family in recipe.judged(f"round_{number}")]
+    rounds = [family for number in range(3, 13) for family in recipe.judged(f"round_{number}")]
     train_edits(folder, rounds, recipe.judged("faint"), recipe.seed)
     train_openings(folder / OPENINGS, dict([*corpus.suiting_openings().items()][: recipe.families]))
 
@@ -147,15 +148,33 @@ def teach_faults(recipe: Recipe, folder: Path) -> Fitted:
 
 def teach_misreadings(recipe: Recipe, folder: Path) -> Fitted:
     """Lines that keep a draft's words and not its sense. The written faults are replayed."""
-    families = recipe.judged("round_9") + recipe.judged("round_1?") + recipe.written("misread")
+    families = recipe.judged("round_9") + recipe.judged("round_1[01]") + recipe.written("misread")
     families += recipe.written("faults_*")[::4] + recipe.written("lively")[::3]
     examples = for_classifier(families, recipe.seed)
     return train_classifier(folder, folder, recipe.schedule(4e-4, 32), examples)
 
 
+def teach_own_faults(recipe: Recipe, folder: Path) -> Fitted:
+    """The largest round, from the generator nearest to the one that is served."""
+    families = recipe.judged("round_12") + recipe.written("faults_*")[1::4]
+    families += recipe.written("lively")[1::3] + recipe.written("misread")[::4]
+    examples = for_classifier(families, recipe.seed)
+    return train_classifier(folder, folder, recipe.schedule(5e-4, 32), examples)
+
+
+def revise_faults(recipe: Recipe, folder: Path) -> Fitted:
+    """A second look at the drafts whose facts the generator got wrong."""
+    rounds = recipe.judged("round_12") + recipe.judged("round_1[01]")[::3]
+    families = [f for f in rounds if any(line.label in FACT_FAULTS for line in f.lines)]
+    families += recipe.written("faults_*")[2::8] + recipe.written("lively")[2::6]
+    examples = for_classifier(families, recipe.seed, good_lines=5)
+    return train_classifier(folder, folder, recipe.schedule(3e-4, 32), examples)
+
+
 def teach_indifference(recipe: Recipe, folder: Path, *, only_known: bool = True) -> Fitted:
-    families = recipe.written("faults_*") + recipe.judged("round_[456]")[::4]
-    pool = for_classifier(families, recipe.seed, good_lines=2)
+    """On the latest round: ending on the earlier, leniently judged ones blunted it."""
+    families = recipe.written("faults_*")[::2] + recipe.judged("round_12")
+    pool = for_classifier(families, recipe.seed)
     examples = random.Random(recipe.seed).sample(pool, min(len(pool), _OPINION_EXAMPLES))
     known = examples
     if only_known:
@@ -164,7 +183,7 @@ def teach_indifference(recipe: Recipe, folder: Path, *, only_known: bool = True)
     # The others stay, with no opinion: taught only what it knows, it grew overconfident.
     plain = [each for each in examples if each not in known]
     examples = with_random_opinions(known, corpus.opinions(), recipe.seed) + plain
-    return train_classifier(folder, folder, recipe.schedule(2e-4, 24), examples)
+    return train_classifier(folder, folder, recipe.schedule(1e-4, 32), examples)
 
 
 def write_limits(recipe: Recipe, folder: Path) -> None:
@@ -179,7 +198,13 @@ def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
         "ranker": build_ranker(recipe, bundle.ranker, headlines),
         "classifier": [
             step(recipe, bundle.classifier)
-            for step in (teach_faults, teach_misreadings, teach_indifference)
+            for step in (
+                teach_faults,
+                teach_misreadings,
+                teach_own_faults,
+                revise_faults,
+                teach_indifference,
+            )
         ],
         "generator": [
             imitate_corpus(recipe, bundle.generator),
@@ -187,7 +212,7 @@ def build_starter(recipe: Recipe, bundle: Bundle, headlines: Path) -> None:
             recall_briefs(recipe, bundle.generator, recipe.judged("round_4")[:60]),
             recall_briefs(recipe, bundle.generator, recipe.judged("round_6")),
             write_naturally(recipe, bundle.generator),
-            *(learn_from_graded(recipe, bundle.generator, number) for number in range(7, 12)),
+            *(learn_from_graded(recipe, bundle.generator, number) for number in range(7, 13)),
         ],
     }
     complete(recipe, bundle, headlines, metrics)

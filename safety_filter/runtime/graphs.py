@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 # Raise it whenever an exported graph changes.
 _LAYOUT = 2
-# Nightly training adds 450 MB a night.
+# Nightly training adds about 1 GB a night.
 _CACHE_BYTES = 4 << 30
 _IN_USE_SECONDS = 600
 

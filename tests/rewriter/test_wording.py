@@ -145,6 +145,9 @@ def test_a_locked_phrase_keeps_its_clutter(starter):
         ("Tell us what to brew", "Need to tell what to brew?", "loses who is speaking"),
         ("O negative donors needed", "Need negative donors?", "drops 'O'"),
         ("Your boiler is due", "Ready? Your boiler is due", "asks 'Ready?' about nothing"),
+        ("Cold? Try soup", "Hungry? Cold? Try soup", "stacks one question on another"),
+        ("Cold? Try soup", "Note: cold? Try soup", "puts a label before a tag or a question"),
+        ("[New] Try soup", "Note: [New] Try soup", "puts a label before a tag or a question"),
     ],
 )
 def test_small_edits_that_spoil_a_line(draft, line, reason):

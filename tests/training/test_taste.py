@@ -8,7 +8,10 @@ from training.taste import in_best_form, to_taste
 
 
 def liking(mark, weight):
-    return SimpleNamespace(scores=lambda lines: [weight * (mark in line) for line in lines])
+    def scores(lines):
+        return [weight * (mark in line) for line in lines]
+
+    return SimpleNamespace(scores=scores, rough_scores=scores)
 
 
 @pytest.mark.parametrize(("weight", "first"), [(1, "Boots are in!"), (0.1, "Boots are in")])
@@ -29,8 +32,15 @@ def test_the_lines_kept_are_those_that_gain_on_their_own_draft():
         Family("Seen our hats?", (Line("Want a hat?"), *dull)),
         Family("Boots are in", (Line("New boots"), Line("Need boots?"))),
     ]
-    assert to_taste(families, liking("?", 1)) == [Family("Boots are in", (Line("Need boots?"),))]
+    kept = to_taste(families, liking("?", 1), 1)
+    assert kept == [Family("Boots are in", (Line("Need boots?"),))]
+
+
+def test_the_whole_ranker_has_the_last_word_on_the_shortlist():
+    ranker = SimpleNamespace(scores=liking("New", 1).scores, rough_scores=liking("?", 1).scores)
+    lines = (Line("Got boots?"), Line("New boots?"), Line("Boots for you"))
+    assert to_taste([Family("Boots", lines)], ranker, 1) == [Family("Boots", lines[1:2])]
 
 
 def test_no_families_give_none():
-    assert to_taste([], liking("?", 1)) == []
+    assert to_taste([], liking("?", 1), 1) == []
