@@ -22,10 +22,10 @@ _SPEAKERS = (
 )
 _LETTER = regex.compile(r"(?<!\S)[B-HJ-TV-Z](?![^\s,.:!?])")
 _EMPTY_HOOK = regex.compile(r"(?i)^ready(?:, \w+)?[?:]")
-_LABEL_BEFORE_A_TAG_OR_QUESTION = regex.compile(r"^[^:.!?]{3,20}: (?:\[|[^.!]*\?)")
+_MISPLACED_LABEL = regex.compile(r"^[^:.!?]{3,20}: (?:\[|(?i:dear|hi|hey) |[^.!]*\?)")
 _COLON = regex.compile(r":(?= )")
 _MISPUNCTUATED = regex.compile(
-    r"(?i)^(?:ready (?:for|to)|want|need an?|can you)\b[^?]*$|^(?:just for|lucky) you\?"
+    r"(?i)^(?:ready (?:for|to)|want|need an?|(?:can|did|do|have) you)\b[^?]*$|^(?:just for|lucky) you\?"
     r"|(?<!to )\b(?:see|find out|tell you|here['’]s|discover|learn) (?:what|who|how|why)"
     r"(?:['’]s the\b|[^.:!?]*\?)"
 )
@@ -63,8 +63,8 @@ def blemishes(
         yield "asks 'Ready?' about nothing"
     if masked.count("?") > max(1, mask.draft.count("?")):
         yield "stacks one question on another"
-    if _labels_a_tag_or_question(mask.draft, masked):
-        yield "puts a label before a tag or a question"
+    if _misplaces_a_label(mask.draft, masked):
+        yield "puts a label before a tag, greeting or question"
     if len(_COLON.findall(masked)) > 1:
         yield "stacks one colon on another"
     allowed = (
@@ -87,8 +87,8 @@ def _swaps_one_word(before: list[str], after: list[str]) -> bool:
     return len(before) == len(after) and sum(map(str.__ne__, before, after)) == 1
 
 
-def _labels_a_tag_or_question(draft: str, line: str) -> bool:
-    labelled = _LABEL_BEFORE_A_TAG_OR_QUESTION.match(line) and not _COLON.search(draft)
+def _misplaces_a_label(draft: str, line: str) -> bool:
+    labelled = _MISPLACED_LABEL.match(line) and not _COLON.search(draft)
     return bool(labelled) and is_draft_with_hook(draft, line)
 
 

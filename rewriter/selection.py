@@ -21,8 +21,8 @@ from rewriter.prompts import Shape
 from safety_filter.verdicts import Judgement
 
 # All in log-odds of being sendable.
-_COST_OF_FACT_RISK = 80
-_COST_A_CHARACTER = 0.25
+_COST_OF_FACT_RISK = 55
+_COST_A_CHARACTER = 0.14
 _COST_OF_SAME_EMOTION = 0.1
 _COST_OF_SAME_OPENING = 1.5
 _COST_OF_A_HOOK = 0.5
@@ -33,13 +33,20 @@ ODDS_OF_AN_OUTSIDE_LINE = 2.2
 # The critic reads no brief, so it would take the brief's facts for inventions.
 _FAULTY_IF_BRIEFED = -3.8
 
-# The starter's favourites: unchecked, each opens about a tenth of its suggestions, or more.
-_COST_OF_WORN_OPENINGS = {"heads up": 1.8, "reminder": 1.2, "good news": 1.0, "don't miss": 0.4}
+# The first two would each open a tenth of the suggestions. The models overrate the others.
+_COST_OF_WORN_OPENINGS = {
+    "heads up": 1.1,
+    "good news": 0.6,
+    "reminder": 1.2,
+    "please note": 0.8,
+    "we have": 0.7,
+    "see": 0.5,
+}
 _TOO_ALIKE = 0.85
 # However short the sentence, one line in five that drops it has lost the point.
 _WORDS_A_LOST_SENTENCE = 3
 # What a line needs for a place once there are enough.
-_ODDS_TO_FILL_THE_LIST = 0.7
+_ODDS_TO_FILL_THE_LIST = 1.3
 _RISK_TO_FILL_THE_LIST = 0.01
 _GROWTH_TO_FILL_THE_LIST = 12
 
@@ -110,9 +117,10 @@ def enough(count: int) -> int:
 
 
 def will_do(draft: str, chosen: Sequence[Finalist], count: int) -> bool:
-    """Enough lines, and not every one the draft with a hook."""
+    """Enough lines, each likelier sent than not, and not every one the draft with a hook."""
     only_hooks = count > 1 and all(is_draft_with_hook(draft, each.line) for each in chosen)
-    return len(chosen) >= enough(count) and not only_hooks
+    doubtful = any(each.sendable < 0 for each in chosen)
+    return len(chosen) >= enough(count) and not (only_hooks or doubtful)
 
 
 def choose(draft: str, finalists: Sequence[Finalist], count: int, taste: float) -> list[Finalist]:

@@ -27,6 +27,7 @@ _SHORTHAND = {"w/": "with", "w/o": "without", "pls": "please", "plz": "please"} 
     for word in """can't couldn't don't doesn't didn't isn't aren't wasn't hasn't haven't
     shouldn't wouldn't you're you've you'll we've they're that's what's here's there's""".split()
 }
+_SHORTHAND |= {short.capitalize(): full.capitalize() for short, full in _SHORTHAND.items()}
 _SHORT_WORD = regex.compile(_ALONE.format("|".join(_SHORTHAND)))
 # Between two names or numbers, an arrow means "to".
 _ARROWS_BETWEEN_CLAUSES = regex.compile(r"(?<=\S+ \p{Ll}+) *>{2,} *(?=(\p{L})\S* \S+ \S)")

@@ -120,6 +120,7 @@ def test_a_shouted_draft_is_calmed_for_the_model_but_for_its_codes_and_acronyms(
         ("Low fares are here >> book a trip now >>", "Low fares are here: book a trip now"),
         ("free mug w/ any bag, ends fri", "free mug with any bag, ends Fri"),
         ("dont miss friday's talk (oct 3)", "don't miss Friday's talk (Oct 3)"),
+        ("Moving? Dont forget us", "Moving? Don't forget us"),
         ("Fly Leeds >> Paris for less this year", None),
         ("We may march in the sun, see kiln.co/friday #fri", None),
         ("Use code friday25 at {{ shop!! }}", None),
@@ -146,8 +147,18 @@ def test_a_locked_phrase_keeps_its_clutter(starter):
         ("O negative donors needed", "Need negative donors?", "drops 'O'"),
         ("Your boiler is due", "Ready? Your boiler is due", "asks 'Ready?' about nothing"),
         ("Cold? Try soup", "Hungry? Cold? Try soup", "stacks one question on another"),
-        ("Cold? Try soup", "Note: cold? Try soup", "puts a label before a tag or a question"),
-        ("[New] Try soup", "Note: [New] Try soup", "puts a label before a tag or a question"),
+        (
+            "Cold? Try soup",
+            "Note: cold? Try soup",
+            "puts a label before a tag, greeting or question",
+        ),
+        ("Hi Jo, soup", "Note: hi Jo, soup", "puts a label before a tag, greeting or question"),
+        ("Meet Jo", "Have you met Jo", "is unsure whether it asks a question"),
+        (
+            "[New] Try soup",
+            "Note: [New] Try soup",
+            "puts a label before a tag, greeting or question",
+        ),
     ],
 )
 def test_small_edits_that_spoil_a_line(draft, line, reason):
