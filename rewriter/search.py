@@ -14,14 +14,14 @@ from rewriter.selection import Finalist, Screened
 from rewriter.trace import Trace
 from safety_filter.verdicts import Judgement
 
-_LEAST_SENDABLE_ODDS = -0.7
+_LEAST_SENDABLE_ODDS = -0.8
 # The marketer has already judged that the emotion suits the email.
 _LEAST_SENDABLE_ODDS_IF_ASKED = -2.0
 # A brand's taste pulls towards lines that suit it whether or not they read well.
 _LEAST_SENDABLE_ODDS_IF_TUNED = -0.1
 # Lines down to here are offered, as something to edit, to a draft that would get none.
 _LEAST_ODDS_OF_A_ROUGH_LINE = -1.6
-_MOST_FACT_RISK = 0.03
+_MOST_FACT_RISK = 0.02
 _CLASSIFIED_A_SUGGESTION = 2.5
 # In the ranker's log-odds: below a 56% chance of winning, a line is not worth a test's arm.
 _LEAST_GAIN = 0.25

@@ -21,8 +21,8 @@ from rewriter.prompts import Shape
 from safety_filter.verdicts import Judgement
 
 # All in log-odds of being sendable.
-_COST_OF_FACT_RISK = 55
-_COST_A_CHARACTER = 0.14
+_COST_OF_FACT_RISK = 110
+_COST_A_CHARACTER = 0.19
 _COST_OF_SAME_EMOTION = 0.1
 _COST_OF_SAME_OPENING = 1.5
 _COST_OF_A_HOOK = 0.5
@@ -47,7 +47,8 @@ _TOO_ALIKE = 0.85
 _WORDS_A_LOST_SENTENCE = 3
 # What a line needs for a place once there are enough.
 _ODDS_TO_FILL_THE_LIST = 1.3
-_RISK_TO_FILL_THE_LIST = 0.01
+_RISK_TO_FILL_THE_LIST = 0.007
+_RISK_TO_LOOK_FURTHER = 0.01
 _GROWTH_TO_FILL_THE_LIST = 12
 
 
@@ -117,9 +118,9 @@ def enough(count: int) -> int:
 
 
 def will_do(draft: str, chosen: Sequence[Finalist], count: int) -> bool:
-    """Enough lines, each likelier sent than not, and not every one the draft with a hook."""
+    """Enough lines, none of them doubtful, and not every one the draft with a hook."""
     only_hooks = count > 1 and all(is_draft_with_hook(draft, each.line) for each in chosen)
-    doubtful = any(each.sendable < 0 for each in chosen)
+    doubtful = any(each.sendable < 0 or each.fact_risk > _RISK_TO_LOOK_FURTHER for each in chosen)
     return len(chosen) >= enough(count) and not (only_hooks or doubtful)
 
 

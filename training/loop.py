@@ -1,6 +1,8 @@
 """The optimisation loop that every trainer shares."""
 
+import ctypes
 import random
+import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,6 +16,7 @@ Example = TypeVar("Example")
 _WARM_UP = 0.05
 # Batches are cut from windows sorted by length: little padding, yet new batches each epoch.
 _BATCHES_A_WINDOW = 40
+_STEPS_A_TRIM = 30
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,16 @@ def fit(
             seen += len(batch)
             losses = [*losses[-49:], value.item()]
             bar.set_postfix(loss=f"{sum(losses) / len(losses):.3f}", refresh=False)
+            if step % _STEPS_A_TRIM == 0:
+                _trim_heap()
+    _trim_heap()
     return Fitted(seen, round(time.monotonic() - started, 1), round(sum(losses) / len(losses), 4))
+
+
+def _trim_heap() -> None:
+    """Batches of many shapes leave gigabytes of gaps, which glibc keeps unless it is asked."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _round_frozen_weights(model: torch.nn.Module) -> None:
