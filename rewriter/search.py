@@ -22,6 +22,8 @@ _LEAST_SENDABLE_ODDS_IF_TUNED = -0.1
 # Lines down to here are offered, as something to edit, to a draft that would get none.
 _LEAST_ODDS_OF_A_ROUGH_LINE = -1.6
 _MOST_FACT_RISK = 0.02
+# The words that carry an emotion raise the estimate, and few such lines would be left.
+_MOST_FACT_RISK_IF_ASKED = 0.08
 _CLASSIFIED_A_SUGGESTION = 2.5
 # In the ranker's log-odds: below a 56% chance of winning, a line is not worth a test's arm.
 _LEAST_GAIN = 0.25
@@ -33,9 +35,10 @@ class Search:
         self._models, self._trace = models, trace or Trace()
         self.screen = Screen(request, models, self._trace)
         self.passes = Passes(request, models, self.screen, self._trace)
-        self._least_odds = _LEAST_SENDABLE_ODDS
+        self._least_odds, self._most_risk = _LEAST_SENDABLE_ODDS, _MOST_FACT_RISK
         if request.emotions:
             self._least_odds = _LEAST_SENDABLE_ODDS_IF_ASKED
+            self._most_risk = _MOST_FACT_RISK_IF_ASKED
         elif models.manifest.validated:
             self._least_odds = _LEAST_SENDABLE_ODDS_IF_TUNED
         self._rough: list[Finalist] = []
@@ -95,7 +98,7 @@ class Search:
         finalist = Finalist(line, emotions, odds, risk, score, screened.uses_brief, COPYLIFT)
         if not judgement.acceptable:
             self.screen.reject(line, "classifier", *judgement.reasons)
-        elif risk > _MOST_FACT_RISK:
+        elif risk > self._most_risk:
             self.screen.reject(line, "fact_risk", UNSURE_OF_FACTS)
         elif odds < self._least_odds:
             self.screen.reject(line, "reads_badly", "does not read well enough")

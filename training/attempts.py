@@ -40,7 +40,7 @@ def learn_from_feedback(workshop: Workshop, material: Material) -> Attempt | Non
         workshop.starter.classifier,
         workshop.bundle.house_classifier,
         approved,
-        workshop.schedule(6e-4, 12, 1, _FEEDBACK_TIME),
+        workshop.schedule(1.2e-3, 12, 1, _FEEDBACK_TIME),
     )
     new, old = (house_style.agreement(m.filter, approved) for m in (workshop.models(), served))
     metrics = {"training": fitted, "agreement": new, "served_agreement": old}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from data.store.feedback import Action, Feedback
+from safety_filter.exact import exact_faults
 from safety_filter.filter import SafetyFilter
 from safety_filter.verdicts import FAULTS, Label, Rewrite
 from training import corpus
@@ -16,6 +17,8 @@ from training.loop import Fitted, Schedule
 # A handful of rejections is repeated up to this many examples, or it would leave no mark.
 _LEAST_REJECTIONS = 200
 _MOST_REPEATS = 20
+# It only vetoes, so how well a line reads is not for it to learn.
+_SOUND = {Label.OK, Label.AWKWARD}
 
 
 @dataclass(frozen=True)
@@ -46,12 +49,15 @@ def train_house_classifier(
     rejections = sum(not good for good in approved.values())
     repeats = min(_MOST_REPEATS, max(2, _LEAST_REJECTIONS // max(1, rejections)))
     examples = repeats * [
-        Labelled(rewrite, {Label.OK} if good else FAULTS) for rewrite, good in approved.items()
+        Labelled(rewrite, _SOUND if good else FAULTS)
+        for rewrite, good in approved.items()
+        if not (good and exact_faults(rewrite))
     ]
     # Replay keeps it from rejecting everything; the starter's classifier still judges the faults.
     families = corpus.written("tight_*")
     replayed = random.Random(seed).sample(families, min(len(families), repeats * rejections))
-    examples += for_classifier([family.sendable_only() for family in replayed], seed, good_lines=2)
+    good = for_classifier([family.sendable_only() for family in replayed], seed, good_lines=2)
+    examples += [Labelled(each.rewrite, _SOUND) for each in good]
     return train_classifier(starter, folder, schedule, examples)
 
 
