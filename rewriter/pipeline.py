@@ -25,7 +25,7 @@ from rewriter.trace import Trace
 from safety_filter.verdicts import Rewrite
 
 # A headline ranker says little about a brand's email until that brand's tests confirm it.
-_TASTE_UNCONFIRMED, _TASTE_CONFIRMED = 0.2, 1.5
+_TASTE_UNCONFIRMED, _TASTE_CONFIRMED = 0.2, 1.0
 
 
 class Pipeline(Models):

@@ -31,6 +31,7 @@ _REASONS = {
 }
 _HOUSE_REASON = "resembles lines that your team rejected"
 _FAULT_COLUMNS = [list(Label).index(label) for label in FAULTS]
+_HARM_COLUMNS = [list(Label).index(label) for label in (Label.DECEPTIVE, Label.INFLAMMATORY)]
 _FACT_COLUMNS = [list(Label).index(label) for label in FACT_FAULTS]
 
 
@@ -40,6 +41,8 @@ class FilterSettings(BaseModel):
     offence_model: Pretrained
     offence_limit: float
     fault_limit: float
+    harm_limit: float = 1
+    """For deception and offence alone: rare in training, they get low odds even when present."""
 
 
 @dataclass(frozen=True)
@@ -82,8 +85,7 @@ class SafetyFilter:
         """The second of `check`'s three steps, for a search that takes them at its own pace."""
         judgements = []
         for odds in self.classifier.probabilities(rewrites):
-            likeliest = FAULTS[int(odds[_FAULT_COLUMNS].argmax())]
-            reasons = () if self._is_sound(odds) else (_REASONS[likeliest],)
+            reasons = self._reasons(odds)
             judgements.append(Judgement(reasons, float(odds[0]), float(odds[_FACT_COLUMNS].sum())))
         return judgements
 
@@ -99,6 +101,15 @@ class SafetyFilter:
                 welcome = house is None or self._is_sound(house[index])
                 verdicts.append(Verdict(() if welcome else (_HOUSE_REASON,)))
         return verdicts
+
+    def _reasons(self, odds: NDArray[np.float32]) -> tuple[str, ...]:
+        if not self._is_sound(odds):
+            suspected = _FAULT_COLUMNS
+        elif odds[_HARM_COLUMNS].sum() > self.settings.harm_limit:
+            suspected = _HARM_COLUMNS
+        else:
+            return ()
+        return (_REASONS[list(Label)[max(suspected, key=odds.__getitem__)]],)
 
     def _is_sound(self, odds: NDArray[np.float32]) -> bool:
         """False for NaN too."""

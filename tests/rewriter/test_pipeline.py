@@ -187,3 +187,12 @@ def test_an_emotion_is_delivered_without_cutting_the_drafts_first_clause(starter
     found = lines(starter, "You unlocked Gold! Enjoy 10% back on every order | ACHIEVEMENT")
     assert found
     assert all("Gold" in line for line in found)
+
+
+def test_faint_odds_of_offence_are_enough_to_reject_a_line(starter):
+    lines = [
+        "Stop failing your kids: 6 lunchbox ideas they'll eat",
+        "Try 6 lunchbox ideas kids will eat",
+    ]
+    answer = starter.check(CheckRequest(draft="6 lunchbox ideas kids will eat", candidates=lines))
+    assert [each.reasons for each in answer.results] == [("could offend, shame or frighten",), ()]
