@@ -25,7 +25,8 @@ _EMPTY_HOOK = regex.compile(r"(?i)^ready(?:, \w+)?[?:]")
 _MISPLACED_LABEL = regex.compile(r"^[^:.!?]{3,20}: (?:\[|(?i:dear|hi|hey) |[^.!]*\?)")
 _COLON = regex.compile(r":(?= )")
 _MISPUNCTUATED = regex.compile(
-    r"(?i)^(?:ready (?:for|to)|want|need an?|(?:can|did|do|have) you)\b[^?]*$|^(?:just for|lucky) you\?"
+    r"(?i)^(?:ready (?:for|to)|want|need an?|(?:can|did|do|have) you)\b[^?]*$"
+    r"|^(?:just for|lucky) you\?"
     r"|(?<!to )\b(?:see|find out|tell you|here['’]s|discover|learn) (?:what|who|how|why)"
     r"(?:['’]s the\b|[^.:!?]*\?)"
 )

@@ -18,7 +18,7 @@ _LEAST_SENDABLE_ODDS = -0.8
 # The marketer has already judged that the emotion suits the email.
 _LEAST_SENDABLE_ODDS_IF_ASKED = -2.0
 # A brand's taste pulls towards lines that suit it whether or not they read well.
-_LEAST_SENDABLE_ODDS_IF_TUNED = 0.7
+_LEAST_SENDABLE_ODDS_IF_TUNED = 0.3
 # Lines down to here are offered, as something to edit, to a draft that would get none.
 _LEAST_ODDS_OF_A_ROUGH_LINE = -1.6
 _MOST_FACT_RISK = 0.02

@@ -42,7 +42,7 @@ from training.sycophancy import already_known, train_sieve, with_random_opinions
 from training.tagger import train_tagger
 
 # Chosen on benchmarks/drafts/check_steer.jsonl.
-_FAULT_LIMIT, _HARM_LIMIT, _OFFENCE_LIMIT = 0.2, 0.012, 0.9
+_FAULT_LIMIT, _HARM_LIMIT, _OFFENCE_LIMIT = 0.15, 0.012, 0.9
 _OPINION_EXAMPLES = 1500
 # For each round: the learning rate, the written families and the judged lines. Going on to
 # round_5 with more_long, on long drafts alone, made the suggestions worse.
